@@ -1,0 +1,5 @@
+//! Checks Aipo programs and lowers them to HIR.
+
+#![forbid(unsafe_code)]
+
+pub mod hir;

@@ -1,0 +1,1 @@
+//! Differential fuzzer for Aipo's engines.

@@ -1,0 +1,1 @@
+//! Compiles hot Aipo bytecode to native code.

@@ -1,0 +1,1 @@
+//! Aipo's JavaScript back end.

@@ -1,0 +1,1 @@
+//! Aipo's deterministic task scheduler and virtual clock.

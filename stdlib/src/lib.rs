@@ -1,0 +1,1 @@
+//! The Aipo standard library, written in Aipo.

@@ -1,0 +1,1 @@
+//! Aipo's values, heap, bytecode interpreter and primitives.
