@@ -7,6 +7,8 @@
  * @property {boolean} interactive Output should appear as it is written.
  * @property {string[]} args The program's arguments.
  * @property {any} grants The capabilities, as the JSON that the bundle was built with.
+ * @property {{selected: number | null, names: string[]} | null} tests Under `aipo test`: which call
+ *   of `test` runs its body, and the names of the calls so far.
  * @property {((name: string) => any) | null} require Loads a module of Node, such as `node:fs` or
  *   `node:process`; null in a browser. The program runs in a Worker, where `chdir` is refused.
  */
@@ -18,6 +20,7 @@ export const host = {
   interactive: false,
   args: [],
   grants: null,
+  tests: null,
   require: null,
 };
 
