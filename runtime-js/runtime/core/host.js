@@ -11,6 +11,8 @@
  *   of `test` runs its body, and the names of the calls so far.
  * @property {((name: string) => any) | null} require Loads a module of Node, such as `node:fs` or
  *   `node:process`; null in a browser. The program runs in a Worker, where `chdir` is refused.
+ * @property {{shuffle?: number | null, maxTicks?: number | null, trace?: string | null} | null} simulation
+ *   The seed for shuffling, the last tick, and the file that the scheduler logs its events to.
  */
 
 /** @type {Host} */
@@ -22,6 +24,7 @@ export const host = {
   grants: null,
   tests: null,
   require: null,
+  simulation: null,
 };
 
 let pendingOutput = "";
