@@ -4,12 +4,21 @@
 
 pub mod ast;
 mod diagnostic;
+mod habits;
+mod lexer;
+mod parser;
 mod source;
 mod span;
 
-pub use diagnostic::{Code, Diagnostic, Severity, Suggestion};
+pub use diagnostic::{Appearance, Code, Diagnostic, Location, Severity, Suggestion};
+pub use habits::foreign_word;
+pub use lexer::{KEYWORDS, is_name_character};
+pub use parser::{MAX_EXPRESSION_DEPTH, MAX_STATEMENT_DEPTH, parse, parse_range};
 pub use source::{MAX_SOURCE_BYTES, Position, SourceFile, SourceMap};
 pub use span::{FileId, Span};
+
+/// How many errors the lexer, and then the parser, report in one file.
+pub const MAX_ERRORS: usize = 200;
 
 /// Which dialect a file is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

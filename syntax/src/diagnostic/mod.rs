@@ -1,8 +1,10 @@
 //! Errors and warnings about a program, from any phase.
 
 mod code;
+mod render;
 
 pub use code::Code;
+pub use render::{Appearance, Location};
 
 use crate::Span;
 
