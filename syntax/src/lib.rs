@@ -4,6 +4,7 @@
 
 pub mod ast;
 mod diagnostic;
+mod format;
 mod habits;
 mod lexer;
 mod parser;
@@ -11,6 +12,7 @@ mod source;
 mod span;
 
 pub use diagnostic::{Appearance, Code, Diagnostic, Location, Severity, Suggestion};
+pub use format::format;
 pub use habits::foreign_word;
 pub use lexer::{KEYWORDS, is_name_character};
 pub use parser::{MAX_EXPRESSION_DEPTH, MAX_STATEMENT_DEPTH, parse, parse_range};
