@@ -2,13 +2,14 @@
 //
 // Containers are walked with an explicit stack, so data of any depth has a display.
 
+import { fault } from "../core/faults.js";
 import { write } from "../core/host.js";
 import { listItems } from "../core/lists.js";
-import { text } from "../core/strings.js";
+import { stringLength, text } from "../core/strings.js";
 import { Struct, fieldValues } from "../core/structs.js";
 import { isInt } from "../core/values.js";
 import { floatText } from "./numbers.js";
-import { checkTextLength } from "./text.js";
+import { LONGEST_TEXT } from "./text.js";
 
 /** @import { Value } from "../core/values.js" */
 
@@ -66,7 +67,7 @@ function opaqueText(instance) {
  * @param {Value} container
  * @returns {readonly Value[]}
  */
-export function partsOf(container) {
+function partsOf(container) {
   switch (container.kind) {
     case "List":
       return listItems(container);
@@ -111,6 +112,7 @@ function containerText(root, quoting) {
   /** @type {Set<Value> | undefined} */
   let inProgress;
   let done = "";
+  let doneLength = 0;
   let recent = openerOf(root);
   while (path.length > 0) {
     const step = path[path.length - 1];
@@ -134,9 +136,13 @@ function containerText(root, quoting) {
     }
     if (recent.length > 16384) {
       // Normalising also flattens the rope, whose nodes take many times the room of their text.
-      done += text(recent);
+      const piece = text(recent);
+      done += piece;
+      doneLength += stringLength(piece);
       recent = "";
-      checkTextLength(done.length);
+      if (doneLength > LONGEST_TEXT) {
+        throw fault("OVERFLOW", `a display exceeds the limit of ${LONGEST_TEXT} characters`);
+      }
     }
   }
   return done + recent;

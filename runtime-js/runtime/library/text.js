@@ -5,12 +5,16 @@ import { List, listItems } from "../core/lists.js";
 import { offsetOf, seen, stringLength, text } from "../core/strings.js";
 import { Bytes } from "../core/values.js";
 
+/** The most code points that a String may have. */
+export const LONGEST_TEXT = 120000000;
+
 /**
- * Refuses a String that is too long to make, before trying.
- * @param {number} length
+ * Refuses a String that is too long, before trying to make it.
+ * @param {number} length In code points.
  */
-export function checkTextLength(length) {
-  if (length > 400000000) throw fault("OVERFLOW", "the resulting String is too long");
+function checkTextLength(length) {
+  if (length <= LONGEST_TEXT) return;
+  throw fault("OVERFLOW", `a result of length ${length} exceeds the limit of ${LONGEST_TEXT}`);
 }
 
 /**
@@ -157,7 +161,7 @@ export function $string_trim(string, atStart, atEnd) {
  */
 export function $string_replace(string, old, replacement) {
   const kept = string.split(old);
-  checkTextLength(string.length + (kept.length - 1) * (replacement.length - old.length));
+  checkTextLength(stringLength(string) + (kept.length - 1) * (stringLength(replacement) - stringLength(old)));
   return rejoined(kept.join(replacement));
 }
 
@@ -211,12 +215,15 @@ export function $string_lines(string) {
  */
 export function $string_join(separator, list) {
   const parts = listItems(list);
-  let length = -separator.length;
+  let units = (parts.length - 1) * separator.length;
   for (const part of parts) {
     if (typeof part !== "string") return null;
-    length += separator.length + part.length;
+    units += part.length;
   }
-  checkTextLength(length);
+  if (units > LONGEST_TEXT) {
+    const separators = (parts.length - 1) * stringLength(separator);
+    checkTextLength(parts.reduce((length, part) => length + stringLength(part), separators));
+  }
   return rejoined(parts.join(separator));
 }
 
