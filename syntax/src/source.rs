@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crate::{Code, Diagnostic, FileId, Span};
 
 /// The size past which a file is refused. It keeps every offset within a `u32`.
-pub const MAX_SOURCE_BYTES: usize = 1 << 30;
+pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 
 /// Every file of a program. A clone shares the texts.
 #[derive(Clone, Debug, Default)]

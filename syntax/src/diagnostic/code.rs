@@ -76,6 +76,11 @@ codes! {
         AwaitCycle "RT_AWAIT_CYCLE",
         AwaitInCallback "RT_AWAIT_IN_CALLBACK",
         CapabilityDenied "RT_CAPABILITY_DENIED",
+        TickLimit "RT_TICK_LIMIT",
+        OutOfFuel "RT_OUT_OF_FUEL",
+        OutOfMemory "RT_OUT_OF_MEMORY",
+        Interrupted "RT_INTERRUPTED",
+        Output "RT_OUTPUT",
     }
     Warning {
         Deprecated "SEM_DEPRECATED",

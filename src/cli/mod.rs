@@ -1,0 +1,76 @@
+//! Reads the command line and runs one command. Each command has a file of its own.
+
+mod console;
+mod explain;
+mod files;
+mod fmt;
+mod new;
+
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Runs, checks, tests and formats Aipo programs.
+#[derive(Parser)]
+#[command(name = "aipo", version, args_override_self = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Format source files in place
+    Fmt(fmt::Args),
+    /// Create a package
+    New(new::Args),
+    /// Explain a diagnostic code, or list them all
+    Explain(explain::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the version
+    Version,
+}
+
+/// Why a command ends before it has succeeded.
+#[derive(Debug)]
+enum Exit {
+    /// The program or its tests are at fault, and that has been reported. Status 1.
+    Failed,
+    /// The command cannot do its work, for the reason given. Status 2.
+    Usage(String),
+    /// Nothing is to be said: the program chose this status, or the reader closed the pipe.
+    Status(u8),
+}
+
+type Outcome<T = ()> = Result<T, Exit>;
+
+pub fn main() -> ExitCode {
+    ExitCode::from(match execute(Arguments::parse().command) {
+        Ok(()) => 0,
+        Err(Exit::Failed) => 1,
+        Err(Exit::Usage(message)) => {
+            console::error(&message);
+            2
+        }
+        Err(Exit::Status(status)) => status,
+    })
+}
+
+fn execute(command: Option<Command>) -> Outcome {
+    let Some(command) = command else {
+        Arguments::command().error(ErrorKind::MissingSubcommand, "a command is required").exit()
+    };
+    match command {
+        Command::Fmt(args) => fmt::execute(&args),
+        Command::New(args) => new::execute(&args),
+        Command::Explain(args) => explain::execute(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "aipo", &mut script);
+            console::print(&String::from_utf8_lossy(&script))
+        }
+        Command::Version => console::print(&Arguments::command().render_version()),
+    }
+}
