@@ -4,6 +4,8 @@ mod console;
 mod explain;
 mod files;
 mod fmt;
+mod input;
+mod messages;
 mod new;
 
 use std::process::ExitCode;
@@ -21,6 +23,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check a program and its imports without running it
+    Check(input::Input),
     /// Format source files in place
     Fmt(fmt::Args),
     /// Create a package
@@ -63,6 +67,7 @@ fn execute(command: Option<Command>) -> Outcome {
         Arguments::command().error(ErrorKind::MissingSubcommand, "a command is required").exit()
     };
     match command {
+        Command::Check(input) => input.compile().map(drop),
         Command::Fmt(args) => fmt::execute(&args),
         Command::New(args) => new::execute(&args),
         Command::Explain(args) => explain::execute(&args),
