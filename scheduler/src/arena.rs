@@ -108,8 +108,8 @@ impl<I: Id, T> Arena<I, T> {
     }
 
     /// Every record, the freed ones included.
-    pub fn iter(&self) -> impl Iterator<Item = (I, &T)> {
-        self.nodes.iter().zip(0..).map(|(node, index)| (I::new(index), &node.record))
+    pub fn records(&self) -> impl Iterator<Item = &T> {
+        self.nodes.iter().map(|node| &node.record)
     }
 
     pub fn members(&self, list: List<I>) -> impl Iterator<Item = I> {

@@ -40,4 +40,4 @@ mod waits;
 pub use clock::{LAST_TICK, Tick};
 pub use cycles::Cycle;
 pub use semaphores::Semaphore;
-pub use tasks::{Scheduler, Step, TaskId};
+pub use tasks::{Notice, Scheduler, Step, TaskId};

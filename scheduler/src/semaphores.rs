@@ -54,13 +54,14 @@ impl Permits {
 }
 
 impl<P: Copy> Scheduler<P> {
-    pub fn available(&self, semaphore: Semaphore) -> u64 {
-        semaphore.permits - self.permits.semaphores.get(&semaphore.number).map_or(0, |in_use| in_use.taken)
+    /// How many permits of the semaphore with this number are held.
+    pub fn permits_taken(&self, number: u64) -> u64 {
+        self.permits.semaphores.get(&number).map_or(0, |in_use| in_use.taken)
     }
 
     /// Gives the running task a permit, if one is available.
     pub fn try_acquire(&mut self, semaphore: Semaphore) -> bool {
-        let available = self.available(semaphore) > 0;
+        let available = self.permits_taken(semaphore.number) < semaphore.permits;
         if available {
             self.permits.grant(self.running, semaphore.number);
         }

@@ -25,6 +25,15 @@ pub enum Step {
     Idle,
 }
 
+/// Something that the scheduler did to a task other than the running one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notice<P> {
+    /// It was blocked, and is now runnable.
+    Woken(P),
+    /// A timeout cancelled it.
+    Expired(P),
+}
+
 /// A tick with the alignment of an id, which makes every task four bytes smaller.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(Rust, packed(4))]
@@ -76,7 +85,7 @@ pub struct Scheduler<P> {
     pub(crate) watches: Arena<WatchId, Watch>,
     pub(crate) permits: Permits,
     pub(crate) shuffle: Option<Shuffle>,
-    woken: Option<Vec<TaskId>>,
+    notices: Option<Vec<(Tick, Notice<P>)>>,
 }
 
 impl<P: Copy> Default for Scheduler<P> {
@@ -97,7 +106,7 @@ impl<P: Copy> Scheduler<P> {
             watches: Arena::new(),
             permits: Permits::default(),
             shuffle: None,
-            woken: None,
+            notices: None,
         }
     }
 
@@ -116,15 +125,9 @@ impl<P: Copy> Scheduler<P> {
         self.tasks[task].payload
     }
 
-    /// The payload of the task that has this id now, if one does.
-    pub fn try_payload(&self, task: TaskId) -> Option<P> {
-        let task = &self.tasks[task];
-        (task.state != State::Finished).then_some(task.payload)
-    }
-
     /// The payloads of all unfinished tasks, in no particular order.
     pub fn payloads(&self) -> impl Iterator<Item = P> {
-        self.tasks.iter().filter_map(|(task, _)| self.try_payload(task))
+        self.tasks.records().filter(|task| task.state != State::Finished).map(|task| task.payload)
     }
 
     /// Adds a task at the back of the run queue.
@@ -132,6 +135,14 @@ impl<P: Copy> Scheduler<P> {
     pub fn spawn(&mut self, payload: P) -> TaskId {
         let task = self.insert(payload, State::Queued);
         self.tasks.push_back(&mut self.queue, task);
+        task
+    }
+
+    /// Adds a task at the front of the run queue.
+    #[inline]
+    pub fn spawn_first(&mut self, payload: P) -> TaskId {
+        let task = self.insert(payload, State::Queued);
+        self.tasks.push_front(&mut self.queue, task);
         task
     }
 
@@ -193,10 +204,10 @@ impl<P: Copy> Scheduler<P> {
         self.clock.next_due()
     }
 
-    /// After [`Step::Idle`], lets the time up to the horizon pass, though nothing happens in it.
-    pub fn skip_to_horizon(&mut self) {
-        if self.horizon > self.now() && self.next_due().is_none_or(|tick| tick > self.horizon) {
-            self.clock.move_to(self.horizon);
+    /// After [`Step::Idle`], lets the time up to a tick pass, provided that nothing is due in it.
+    pub fn skip_to(&mut self, tick: Tick) {
+        if tick > self.now() && self.next_due().is_none_or(|due| due > tick) {
+            self.clock.move_to(tick.min(LAST_TICK));
         }
     }
 
@@ -252,18 +263,23 @@ impl<P: Copy> Scheduler<P> {
     pub(crate) fn enqueue(&mut self, task: TaskId, state: State) {
         self.tasks[task].state = state;
         self.tasks.push_back(&mut self.queue, task);
-        if let Some(woken) = &mut self.woken {
-            woken.push(task);
+        self.note(task, Notice::Woken);
+    }
+
+    #[inline]
+    pub(crate) fn note(&mut self, task: TaskId, notice: fn(P) -> Notice<P>) {
+        if let Some(notices) = &mut self.notices {
+            notices.push((self.clock.now(), notice(self.tasks[task].payload)));
         }
     }
 
-    /// Starts to note which blocked tasks are woken, for [`take_woken`](Self::take_woken).
-    pub fn record_woken(&mut self) {
-        self.woken = Some(Vec::new());
+    /// Starts to keep what [`take_notices`](Self::take_notices) gives.
+    pub fn keep_notices(&mut self) {
+        self.notices = Some(Vec::new());
     }
 
-    pub fn take_woken(&mut self) -> Vec<TaskId> {
-        self.woken.as_mut().map(std::mem::take).unwrap_or_default()
+    pub fn take_notices(&mut self) -> Vec<(Tick, Notice<P>)> {
+        self.notices.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// Ends a task, running or not, that has an outcome: releases its permits, then wakes its

@@ -5,7 +5,7 @@
 
 use crate::arena::{Id, id};
 use crate::clock::Tick;
-use crate::tasks::{Scheduler, State, TaskId};
+use crate::tasks::{Notice, Scheduler, State, TaskId};
 
 id!(pub(crate) WaitId);
 id!(pub(crate) WatchId);
@@ -148,6 +148,7 @@ impl<P: Copy> Scheduler<P> {
             // The target's other waiters wake first, and the waiter may be the target itself.
             self.detach(wait);
             cancelled(self.payload(target));
+            self.note(target, Notice::Expired);
             self.cancel(target);
         }
         self.resolve(wait, State::TimedOut);

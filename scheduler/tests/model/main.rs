@@ -55,7 +55,7 @@ impl Both {
 
     fn try_acquire(&mut self, task: Task, semaphore: Semaphore) -> bool {
         let taken = self.naive.held.iter().filter(|held| held.0 == semaphore.number).count() as u64;
-        assert_eq!(self.real.available(semaphore), semaphore.permits - taken);
+        assert_eq!(self.real.permits_taken(semaphore.number), taken);
         let acquired = self.real.try_acquire(semaphore);
         assert_eq!(acquired, taken < semaphore.permits);
         self.naive.held.extend(acquired.then_some((semaphore.number, task)));
@@ -184,7 +184,7 @@ impl Both {
         } else {
             assert!(runnable.is_empty());
             if self.random.bool() {
-                self.real.skip_to_horizon();
+                self.real.skip_to(horizon);
                 self.naive.now = horizon;
             }
             // The host completes a task, whatever that was doing, and starts another.
