@@ -1,0 +1,6 @@
+//! End-to-end tests of the `aipo` command: its output and exit status, for good input and bad.
+
+mod check;
+mod fmt;
+mod project;
+mod usage;
