@@ -1,0 +1,77 @@
+//! Calls.
+
+use aipo_compiler::hir::{Call, CallMode, Callee, Expr, ExprKind};
+use aipo_syntax::Span;
+
+use super::{Generator, Region};
+use crate::bytecode::{CallSite, Instr, Mode, Reg, Regs};
+use crate::interpreter::FRAME_HEADER;
+
+impl<'a> Generator<'a> {
+    pub(super) fn mode(&self, checked: bool) -> Mode {
+        let handled = self.regions.iter().any(|entry| matches!(entry.0, Region::Handler));
+        Mode::default().with(Mode::HANDLED, handled).with(Mode::CHECKED, checked)
+    }
+
+    /// Reserves the start of a callee's frame. Nothing above it may be live during the call.
+    pub(super) fn window(&mut self, arguments: usize) -> Regs {
+        self.reserve(FRAME_HEADER);
+        self.reserve(arguments)
+    }
+
+    pub(super) fn call(&mut self, call: &'a Call, span: Span, dst: Reg, checked: bool) {
+        let mode = self
+            .mode(checked)
+            .with(Mode::CALLBACK, call.mode != CallMode::Plain)
+            .with(Mode::HOOK, call.mode == CallMode::Hook)
+            .with(Mode::NAMED, !call.names.is_empty());
+        let may_fail = call.args.iter().any(|argument| self.program.may_fail(argument));
+        let mode = mode.with(Mode::CHECKS_ARGUMENTS, call.checks_arguments && may_fail);
+        let dst = dst.into();
+        let instr = match &call.callee {
+            &Callee::Function(function) => {
+                let site = CallSite { mode, dst, args: self.arguments(&call.args) };
+                if self.program.functions[function].is_async {
+                    Instr::Spawn { site, function }
+                } else {
+                    Instr::Call { site, function }
+                }
+            }
+            Callee::Value(callee) => {
+                let callee = self.value(callee);
+                Instr::CallValue { site: CallSite { mode, dst, args: self.arguments(&call.args) }, callee }
+            }
+            &Callee::Method(ref receiver, name) => {
+                let probed =
+                    (!call.args.iter().all(|argument| self.is_inert(argument))).then(|| self.temporary());
+                let mut args = self.window(1);
+                let object = Reg(args.start);
+                self.value_into(receiver, object);
+                if let Some(probed) = probed {
+                    self.emit_at(span, Instr::Probe { dst: probed.into(), object, name });
+                }
+                call.args.iter().for_each(|argument| _ = self.fresh_value(argument));
+                args.count = args.count.wrapping_add(call.args.len() as u16);
+                let site = CallSite { mode: mode.with(Mode::PROBED, probed.is_some()), dst, args };
+                Instr::Invoke { site, probed: probed.unwrap_or(object), name }
+            }
+        };
+        if !call.names.is_empty() {
+            self.names.push((self.instrs.len(), call.names.clone()));
+        }
+        self.emit_at(span, instr);
+    }
+
+    fn arguments(&mut self, args: &'a [Expr]) -> Regs {
+        let start = self.window(0).start;
+        args.iter().for_each(|argument| _ = self.fresh_value(argument));
+        Regs { start, count: args.len() as u16 }
+    }
+
+    /// Whether evaluating an expression can neither fault nor have an effect.
+    fn is_inert(&mut self, expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Local(_) | ExprKind::Closure(_))
+            || self.register_of(expr).is_some()
+            || self.constant(expr).is_some()
+    }
+}

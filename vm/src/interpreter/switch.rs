@@ -1,0 +1,133 @@
+//! Starting, resuming and abandoning tasks.
+
+use aipo_compiler::hir::FuncId;
+
+use super::{Context, Cursor, FRAME_HEADER, Flow, Frame};
+use crate::bytecode::Mode;
+use crate::fault::{Outcome, Stop};
+use crate::object::Task;
+use crate::value::Value;
+use crate::vm::Vm;
+
+impl Vm {
+    /// Makes a task that will run a function's body, `async` or not. It is not queued.
+    pub fn start_task(&mut self, callee: Value, arguments: &[Value]) -> Outcome<Task> {
+        let (function, values) = self.bind(callee, None, arguments, &[])?;
+        self.new_task(function, &values)
+    }
+
+    /// What calling an `async fn` does. `values` are the first registers of its frame.
+    #[inline]
+    pub(crate) fn spawn(&mut self, function: FuncId, values: &[Value]) -> Outcome<Value> {
+        let task = self.new_task(function, values)?;
+        crate::tasks::schedule(self, task)?;
+        Ok(task.value())
+    }
+
+    #[inline(always)]
+    fn new_task(&mut self, function: FuncId, values: &[Value]) -> Outcome<Task> {
+        self.generate_once(function)?;
+        let routine = self.routine(function);
+        let (top, context) = (FRAME_HEADER as u32 + routine.frame_size, Context(routine.depth_step));
+        let task = self.heap.task();
+        task.grow_stack(&mut self.heap, top as usize);
+        let frames = task.frames();
+        (frames.base, frames.top) = (FRAME_HEADER as u32, top);
+        let frame = Frame(frames.stack.wrapping_add(FRAME_HEADER));
+        frame.open(std::ptr::null(), function, context);
+        values.iter().enumerate().for_each(|(register, value)| frame.store(register, *value));
+        self.young_tasks.push(task);
+        Ok(task)
+    }
+
+    /// Where a task that is not running stands, unless it has ended.
+    #[inline(always)]
+    pub(crate) fn saved_cursor(&self, task: Task) -> Option<Cursor> {
+        let frames = task.frames();
+        (!frames.stack.is_null()).then(|| {
+            let frame = Frame(frames.stack.wrapping_add(frames.base as usize));
+            let pc = frames.next.saturating_sub(1) as usize;
+            Cursor { op: self.routine(frame.function()).first.wrapping_add(pc), frame }
+        })
+    }
+
+    /// The function that an unfinished task was started with.
+    pub fn task_function(&self, task: Task) -> Option<FuncId> {
+        let stack = task.frames().stack;
+        (!stack.is_null()).then(|| Frame(stack.wrapping_add(FRAME_HEADER)).function())
+    }
+
+    /// Runs an unfinished task until it waits, which is [`Stop::Suspend`], or ends. `input` is the
+    /// result of the primitive that it waits in; a task that has not started ignores a value.
+    #[inline]
+    pub fn resume(&mut self, task: Task, input: Outcome<Value>) -> Outcome<Value> {
+        self.cursor = self.saved_cursor(task).expect("the task is unfinished");
+        self.running = Some(task);
+        self.heap.remember(task.value().header());
+        if !self.saved_journals.is_empty() {
+            self.journal = self.saved_journals.remove(&task).unwrap_or_default();
+        }
+        let mut outcome = input.and_then(|value| self.run_from(task.frames().next != 0, value));
+        match &mut outcome {
+            Ok(_) => task.frames().stack = std::ptr::null_mut(),
+            Err(Stop::Suspend) => self.save(task),
+            Err(stop) => self.stop_for_good(task, stop),
+        }
+        self.running = None;
+        outcome
+    }
+
+    #[inline(always)]
+    fn run_from(&mut self, started: bool, input: Value) -> Outcome<Value> {
+        let flow = if started { Flow::Give(input) } else { self.start() };
+        self.native.counters.resumes += u64::from(started);
+        self.native.is_resuming = started;
+        let result = self.follow(flow, self.is_profiling())?;
+        self.native.is_resuming = false;
+        result.map_or_else(|| self.interpret(), Ok)
+    }
+
+    #[inline(always)]
+    fn save(&mut self, task: Task) {
+        if self.cursor.op().instr.call_site().is_some_and(|site| site.mode.has(Mode::TAIL))
+            && let Some((caller, _)) = self.cursor.frame.caller()
+        {
+            self.cursor = caller;
+        }
+        self.save_stack_extent();
+        task.frames().next = self.place_of(self.cursor).pc as u32 + 1;
+        if !self.journal.is_empty() {
+            self.saved_journals.insert(task, std::mem::take(&mut self.journal));
+        }
+    }
+
+    #[cold]
+    fn stop_for_good(&mut self, task: Task, stop: &mut Stop) {
+        if let Stop::Fault(fault) = stop {
+            self.locate(fault);
+        }
+        self.release_locks(self.cursor);
+        self.journal = Default::default();
+        task.frames().stack = std::ptr::null_mut();
+    }
+
+    /// Ends a task that is not running. It releases its locks, and undoes nothing.
+    pub fn abandon(&mut self, task: Task) {
+        if let Some(cursor) = self.saved_cursor(task) {
+            if task.frames().next != 0 {
+                self.release_locks(cursor);
+            }
+            self.saved_journals.remove(&task);
+            task.frames().stack = std::ptr::null_mut();
+        }
+    }
+
+    fn release_locks(&self, innermost: Cursor) {
+        for (frame, place) in self.places(innermost) {
+            let code = self.code_of(frame);
+            let outer = |pad: &crate::bytecode::Pad| pad.outer.map(|index| code.pads[index as usize]);
+            let pads = std::iter::successors(code.pad_at(place.pc), outer);
+            pads.filter_map(|pad| pad.lock).for_each(|register| frame.get(register).unlock());
+        }
+    }
+}

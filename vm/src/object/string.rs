@@ -1,0 +1,330 @@
+//! Strings: UTF-8 in NFC, measured in code points.
+//!
+//! One of up to six bytes is always in the word itself, so short Strings cost no allocation and are
+//! equal only if their words are. A longer one holds its bytes in its cell or, if it came from
+//! repeated appending, is a prefix of a buffer that the next append extends in place.
+
+use std::ops::Range;
+use std::ptr;
+
+use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+use super::{Buffer, check_length, handle};
+use crate::fault::Outcome;
+use crate::heap::{Header, Heap, Marker};
+use crate::value::{Tag, Value};
+
+pub const LONGEST_SHORT: usize = 6;
+/// Below this many bytes, copying is cheaper than sharing a buffer.
+const SHORTEST_SHARED: usize = 48;
+const SHARES_BUFFER: u8 = Header::OWN;
+const WAS_APPENDED: u8 = Header::OWN << 1;
+
+#[repr(C)]
+pub struct StringCell {
+    /// `id` is the hash, or 0 until that is first needed.
+    pub header: Header,
+    pub bytes: *mut u8,
+    pub byte_length: u32,
+    pub char_length: u32,
+}
+
+/// Precedes the bytes in a shared buffer.
+#[repr(C)]
+struct Room {
+    used: u32,
+    capacity: u32,
+}
+
+handle!(Str, as_str, |value| value.is_string());
+
+impl Heap {
+    /// From text that is known to be in NFC, such as a part of a String. The caller checks the length.
+    #[inline]
+    pub fn string(&mut self, text: &str) -> Str {
+        Str::short(text).unwrap_or_else(|| self.long_string(text, "", count_chars(text), 0))
+    }
+
+    /// From any text, which it normalises.
+    pub fn text(&mut self, text: &str) -> Str {
+        if text.is_ascii() {
+            self.ascii(text)
+        } else if is_nfc_quick(text.chars()) == IsNormalized::Yes {
+            self.string(text)
+        } else {
+            self.string(&text.nfc().collect::<String>())
+        }
+    }
+
+    /// From text that is known to be ASCII.
+    #[inline]
+    pub fn ascii(&mut self, text: &str) -> Str {
+        debug_assert!(text.is_ascii());
+        Str::short(text).unwrap_or_else(|| self.long_string(text, "", text.len(), 0))
+    }
+
+    #[inline]
+    fn long_string(&mut self, head: &str, tail: &str, chars: usize, flags: u8) -> Str {
+        let length = head.len() + tail.len();
+        let string = self.string_cell(flags, length, length, chars);
+        let bytes = string.0.header().wrapping_byte_add(size_of::<StringCell>()).cast::<u8>();
+        string.cell().bytes = bytes;
+        // SAFETY: the cell has room for both parts.
+        unsafe {
+            ptr::copy_nonoverlapping(head.as_ptr(), bytes, head.len());
+            ptr::copy_nonoverlapping(tail.as_ptr(), bytes.add(head.len()), tail.len());
+        }
+        string
+    }
+
+    #[inline(always)]
+    fn string_cell(&mut self, flags: u8, room: usize, bytes: usize, chars: usize) -> Str {
+        let header = Header { flags, ..Header::new(Tag::STRING, 0, 0) };
+        let string = Str(Value::object(Tag::STRING, self.allocate(header, size_of::<StringCell>() + room)));
+        (string.cell().byte_length, string.cell().char_length) = (bytes as u32, chars as u32);
+        string
+    }
+
+    pub fn concatenate(&mut self, head: Str, tail: Str) -> Outcome<Str> {
+        if head.is_empty() {
+            return Ok(tail);
+        }
+        self.append(head, tail.as_str(), tail.char_len())
+    }
+
+    /// Appends text in NFC of `chars` code points, and normalises only around the seam.
+    #[inline]
+    pub(crate) fn append(&mut self, head: Str, tail: &str, chars: usize) -> Outcome<Str> {
+        check_length(head.char_len() + chars)?;
+        if tail.len() == chars || tail.chars().next().is_some_and(starts_segment) {
+            return Ok(self.append_unchanged(head, tail, chars));
+        }
+        let text = head.as_str();
+        let (stable, open) = text.split_at(text.rfind(starts_segment).unwrap_or(0));
+        let seam: String = open.chars().chain(tail.chars()).nfc().collect();
+        Ok(match seam.strip_prefix(open) {
+            Some(added) => self.append_unchanged(head, added, count_chars(added)),
+            None => self.string(&[stable, &seam].concat()),
+        })
+    }
+
+    #[inline]
+    fn append_unchanged(&mut self, head: Str, tail: &str, chars: usize) -> Str {
+        let (start, length) = (head.byte_len(), head.byte_len() + tail.len());
+        if length <= LONGEST_SHORT {
+            return Str::from_payload(length, head.0.payload() | pack(tail) << (8 * start));
+        }
+        let chars = head.char_len() + chars;
+        if length < SHORTEST_SHARED || !head.has_flag(WAS_APPENDED) || tail.len() > start {
+            return self.long_string(head.as_str(), tail, chars, WAS_APPENDED);
+        }
+        let room_of = |bytes: *mut u8| bytes.cast::<Room>().wrapping_sub(1);
+        let mut bytes = head.cell().bytes;
+        // SAFETY: a shared buffer starts with its `Room`. Only bytes past `used`, which belong to no
+        // String, are written, and only within the capacity.
+        unsafe {
+            let extends = head.has_flag(SHARES_BUFFER)
+                && (*room_of(bytes)).used as usize == start
+                && (*room_of(bytes)).capacity as usize >= length;
+            if !extends {
+                let (buffer, size) = Buffer::new(self, size_of::<Room>() + 2 * length);
+                bytes = buffer.start::<Room>().add(1).cast();
+                (*room_of(bytes)).capacity = (size - size_of::<Room>()) as u32;
+                ptr::copy_nonoverlapping(head.cell().bytes, bytes, start);
+            }
+            ptr::copy_nonoverlapping(tail.as_ptr(), bytes.add(start), tail.len());
+            (*room_of(bytes)).used = length as u32;
+        }
+        let string = self.string_cell(WAS_APPENDED | SHARES_BUFFER, 0, length, chars);
+        string.cell().bytes = bytes;
+        string
+    }
+}
+
+/// Whether normalising never joins or reorders this character with what precedes it.
+fn starts_segment(character: char) -> bool {
+    canonical_combining_class(character) == 0 && is_nfc_quick([character].into_iter()) == IsNormalized::Yes
+}
+
+#[inline]
+fn count_chars(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.chars().count() }
+}
+
+/// The bytes of a short text, first byte lowest.
+#[inline(always)]
+fn pack(text: &str) -> u64 {
+    let (bytes, length) = (text.as_bytes(), text.len());
+    let at = |index: usize| u64::from(bytes[index]) << (8 * index);
+    match (bytes.first_chunk(), length) {
+        (Some(first), _) => u64::from(u32::from_le_bytes(*first)) | at(length - 2) | at(length - 1),
+        (None, 0) => 0,
+        (None, _) => at(0) | at(length / 2) | at(length - 1),
+    }
+}
+
+impl Str {
+    pub const EMPTY: Str = Str(Value::tagged(Tag::SHORT_STRING, 0));
+
+    #[inline(always)]
+    fn from_payload(length: usize, payload: u64) -> Str {
+        Str(Value::tagged(Tag(Tag::SHORT_STRING.0 + length as u8), payload))
+    }
+
+    #[inline(always)]
+    fn short(text: &str) -> Option<Str> {
+        (text.len() <= LONGEST_SHORT).then(|| Str::from_payload(text.len(), pack(text)))
+    }
+
+    #[inline]
+    pub fn from_char(character: char) -> Str {
+        let mut bytes = [0; 8];
+        let length = character.encode_utf8(&mut bytes).len();
+        Str::from_payload(length, u64::from_le_bytes(bytes))
+    }
+
+    #[inline(always)]
+    pub fn is_long(self) -> bool {
+        self.0.has_tag(Tag::STRING)
+    }
+
+    /// Only of a long String.
+    #[inline(always)]
+    fn cell<'a>(self) -> &'a mut StringCell {
+        debug_assert!(self.is_long());
+        // SAFETY: the tag gives the layout, and no reference is kept.
+        unsafe { &mut *self.0.header().cast() }
+    }
+
+    fn has_flag(self, flag: u8) -> bool {
+        self.is_long() && self.cell().header.flags & flag != 0
+    }
+
+    #[inline(always)]
+    pub fn as_str(&self) -> &str {
+        const { assert!(cfg!(target_endian = "little"), "a short String is read in place") };
+        let bytes = if self.is_long() {
+            self.cell().bytes.cast_const()
+        } else {
+            ptr::from_ref(self).cast::<u8>().wrapping_add(size_of::<Value>() - LONGEST_SHORT)
+        };
+        // SAFETY: a String is made from UTF-8, and its bytes never change.
+        unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(bytes, self.byte_len())) }
+    }
+
+    #[inline(always)]
+    pub fn byte_len(self) -> usize {
+        if self.is_long() {
+            self.cell().byte_length as usize
+        } else {
+            (self.0.bits() >> crate::value::encoding::TAG_SHIFT & 7) as usize
+        }
+    }
+
+    #[inline(always)]
+    pub fn char_len(self) -> usize {
+        if self.is_long() {
+            return self.cell().char_length as usize;
+        }
+        let bytes = self.0.payload();
+        let continuations = bytes & !(bytes << 1) & 0x8080_8080_8080;
+        self.byte_len() - if continuations == 0 { 0 } else { continuations.count_ones() as usize }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Str::EMPTY
+    }
+
+    #[inline(always)]
+    pub fn is_ascii(self) -> bool {
+        self.byte_len() == self.char_len()
+    }
+
+    #[inline(always)]
+    pub fn equals(self, other: Str) -> bool {
+        self == other || self.is_long() && other.is_long() && self.as_str() == other.as_str()
+    }
+
+    /// The hash of a long String, which is never 0.
+    #[inline]
+    pub(super) fn long_hash(self) -> u32 {
+        if self.cell().header.id == 0 {
+            self.cell().header.id = super::table::hash_bytes(self.as_str().as_bytes());
+        }
+        self.cell().header.id
+    }
+
+    /// Where a code point starts, for an index up to the length. Cheap near the last one asked for.
+    #[inline]
+    pub fn byte_offset(self, heap: &mut Heap, index: usize) -> usize {
+        if self.is_ascii() { index } else { heap.cursors.seek(self, index) }
+    }
+
+    /// By code points.
+    pub fn slice(self, heap: &mut Heap, range: Range<usize>) -> Str {
+        let bytes = self.byte_offset(heap, range.start)..self.byte_offset(heap, range.end);
+        let text = &self.as_str()[bytes];
+        Str::short(text).unwrap_or_else(|| heap.long_string(text, "", range.len(), 0))
+    }
+
+    #[inline]
+    pub fn char_at_byte(self, offset: usize) -> Option<Str> {
+        self.as_str().get(offset..)?.chars().next().map(Str::from_char)
+    }
+}
+
+/// The last positions looked up in non-ASCII Strings, which make walking one by index linear.
+#[derive(Default)]
+pub struct Cursors {
+    cursors: [Cursor; 4],
+    oldest: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cursor {
+    /// Identifies the String, and the others that share its buffer.
+    bytes: usize,
+    index: usize,
+    offset: usize,
+}
+
+impl Cursors {
+    fn seek(&mut self, string: Str, index: usize) -> usize {
+        let text = string.as_str();
+        let bytes = if string.is_long() { text.as_ptr() as usize } else { 0 };
+        let distance = |cursor: &Cursor| cursor.index.abs_diff(index);
+        let usable = |cursor: &Cursor| bytes != 0 && cursor.bytes == bytes && cursor.offset <= text.len();
+        let nearest = (0..self.cursors.len())
+            .filter(|&slot| usable(&self.cursors[slot]))
+            .min_by_key(|&slot| distance(&self.cursors[slot]));
+        let start = Cursor { bytes, index: 0, offset: 0 };
+        let end = Cursor { bytes, index: string.char_len(), offset: text.len() };
+        let known = nearest.map(|slot| self.cursors[slot]);
+        let from = [start, end].into_iter().chain(known).min_by_key(distance).unwrap_or(start);
+        let width = |character: char| character.len_utf8();
+        let offset = if index >= from.index {
+            from.offset + text[from.offset..].chars().take(index - from.index).map(width).sum::<usize>()
+        } else {
+            from.offset - text[..from.offset].chars().rev().take(from.index - index).map(width).sum::<usize>()
+        };
+        // A far jump takes a cursor of its own, so that walking from both ends stays linear too.
+        let slot = nearest.filter(|&slot| distance(&self.cursors[slot]) <= 16).unwrap_or_else(|| {
+            self.oldest = (self.oldest + usize::from(distance(&from) > 16)) % self.cursors.len();
+            self.oldest
+        });
+        if usable(&self.cursors[slot]) && distance(&self.cursors[slot]) <= 16 || distance(&from) > 16 {
+            self.cursors[slot] = Cursor { bytes, index, offset };
+        }
+        offset
+    }
+}
+
+/// # Safety
+/// The cell is a long String.
+pub(super) unsafe fn trace(cell: *mut Header, marker: &mut Marker) {
+    let string = Str(Value::object(Tag::STRING, cell));
+    if string.has_flag(SHARES_BUFFER) {
+        Buffer::holding(string.cell().bytes.cast::<Room>().wrapping_sub(1)).mark(marker);
+    }
+}
