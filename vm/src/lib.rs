@@ -6,6 +6,7 @@ pub mod bytecode;
 pub mod display;
 pub mod equality;
 pub mod fault;
+pub mod float_text;
 pub mod heap;
 pub mod host;
 pub mod interpreter;

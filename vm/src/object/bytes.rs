@@ -50,7 +50,7 @@ impl Bytes {
     }
 
     #[inline(always)]
-    pub(super) fn content<'a>(self) -> &'a [u8] {
+    pub(crate) fn content<'a>(self) -> &'a [u8] {
         // SAFETY: `length` bytes are initialised, and callers do not change them meanwhile.
         unsafe { std::slice::from_raw_parts(self.cell().bytes, self.len()) }
     }

@@ -53,6 +53,38 @@ handle! {
     Table, as_table, |value| value.has_tag(Tag::DICT) || value.has_tag(Tag::SET)
 }
 
+/// A key as a table holds it, which is as it was when it was inserted.
+#[derive(Clone, Copy)]
+pub(crate) struct StoredKey(Value);
+
+impl StoredKey {
+    /// The key itself, the Int that it equals, or its fingerprint as Bytes.
+    pub fn form(self) -> Value {
+        if self.0.has_tag(Tag::KEY) { Record::of(self.0).get(1) } else { self.0 }
+    }
+
+    /// What keeps alive the objects that its fingerprint names by address.
+    pub fn pinned(self) -> Option<Value> {
+        self.0.has_tag(Tag::KEY).then(|| Record::of(self.0).get(2)).filter(|pinned| !pinned.is_none())
+    }
+
+    #[inline(always)]
+    fn hash(self) -> u32 {
+        match self.0.as_str() {
+            Some(text) if text.is_long() => text.long_hash(),
+            _ if self.0.has_tag(Tag::KEY) => Record::of(self.0).header().id,
+            _ => hash_word(self.0),
+        }
+    }
+
+    fn matches(self, other: StoredKey) -> bool {
+        let (a, b) = (self.form(), other.form());
+        a == b
+            || a.as_str().zip(b.as_str()).is_some_and(|(a, b)| a.equals(b))
+            || a.as_bytes().zip(b.as_bytes()).is_some_and(|(a, b)| a.content() == b.content())
+    }
+}
+
 /// What a key is matched by.
 #[derive(Clone, Copy)]
 enum Canonical<'a> {
@@ -271,11 +303,7 @@ impl Table {
     /// There must be room.
     #[inline(always)]
     fn append(self, entry: Entry) -> *mut Entry {
-        let hash = match entry.key.as_str() {
-            Some(text) if text.is_long() => text.long_hash(),
-            _ if entry.key.has_tag(Tag::KEY) => Record::of(entry.key).header().id,
-            _ => hash_word(entry.key),
-        };
+        let hash = StoredKey(entry.key).hash();
         let Err(slot) = self.probe(hash, |_| false) else { unreachable!("nothing matches") };
         let cell = self.cell();
         let place = cell.entries.wrapping_add(cell.used as usize);
@@ -352,6 +380,18 @@ impl Table {
             position,
             Entry { key: if key.has_tag(Tag::KEY) { Record::of(key).get(0) } else { key }, value },
         ))
+    }
+
+    pub(crate) fn stored(self) -> impl Iterator<Item = (StoredKey, Value)> {
+        let entries = (self.cell().first as usize..self.entries().len()).map(move |at| self.entries()[at]);
+        entries.filter(|entry| !entry.key.is_absent()).map(|entry| (StoredKey(entry.key), entry.value))
+    }
+
+    /// The value under another table's key.
+    pub(crate) fn get_stored(self, key: StoredKey) -> Option<Value> {
+        let entry = self.probe(key.hash(), |stored| key.matches(StoredKey(stored))).ok()?;
+        // SAFETY: the entry was just found.
+        Some(unsafe { (*entry).value })
     }
 
     /// Keys and values, in insertion order.

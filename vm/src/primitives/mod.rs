@@ -4,7 +4,14 @@
 //! `Vm` and then [`Argument`]s, and gives an [`Answer`]. Each file lists its own with `primitives!`.
 //! A primitive never runs Aipo code, and nothing is collected while it runs.
 
+mod case;
+mod collections;
 mod intrinsic;
+mod math;
+mod numbers;
+mod print;
+mod sort;
+mod text;
 
 use crate::fault::{Outcome, Stop};
 use crate::heap::Heap;
@@ -12,7 +19,17 @@ use crate::object::check_length;
 use crate::value::Value;
 use crate::vm::Vm;
 
-static TABLES: &[&[Primitive]] = &[intrinsic::PRIMITIVES, crate::tasks::PRIMITIVES];
+static TABLES: &[&[Primitive]] = &[
+    intrinsic::PRIMITIVES,
+    print::PRIMITIVES,
+    text::PRIMITIVES,
+    case::PRIMITIVES,
+    collections::PRIMITIVES,
+    sort::PRIMITIVES,
+    numbers::PRIMITIVES,
+    math::PRIMITIVES,
+    crate::tasks::PRIMITIVES,
+];
 
 pub(crate) fn named(name: &str) -> Option<&'static Primitive> {
     TABLES.iter().flat_map(|table| table.iter()).find(|primitive| primitive.name == name)
