@@ -32,7 +32,10 @@ static TABLES: &[&[Primitive]] = &[
 ];
 
 pub(crate) fn named(name: &str) -> Option<&'static Primitive> {
-    TABLES.iter().flat_map(|table| table.iter()).find(|primitive| primitive.name == name)
+    TABLES
+        .iter()
+        .flat_map(|table| table.iter())
+        .find(|primitive| primitive.name.trim_start_matches("r#") == name)
 }
 
 /// Gives [`Value::STOPPED`] for a [`Stop`], which it leaves in the `Vm`.
