@@ -9,7 +9,7 @@ use super::calls::Argument;
 use super::postfix::{Form, Operand};
 use super::{Lowerer, nodes};
 use crate::check::arguments::{self, Misfit};
-use crate::hir::{Block, Class, Constant, Expr, ExprKind, FuncId, Kind, Stmt, TypeId};
+use crate::hir::{Block, Constant, Expr, ExprKind, FuncId, Kind, Stmt, TypeId};
 use crate::tables::{Entity, Parameter};
 
 impl Lowerer<'_> {
@@ -60,7 +60,7 @@ impl Lowerer<'_> {
                 self.with_invariant_checked(ty, instance)
             }
         };
-        Operand::Value(value, Form::Literal(Class::Declared(ty)))
+        Operand::Value(value, Form::Construction(ty))
     }
 
     /// The parameter of each argument, or `None` for a surplus positional one, which faults at run
@@ -247,7 +247,7 @@ impl Lowerer<'_> {
 
     pub(super) fn with(&mut self, base: Operand, overrides: &[(Ident, ast::Expr)], span: Span) -> Expr {
         self.report_repeated_names(overrides.iter().map(|(name, _)| name));
-        if let Operand::Value(_, Form::Literal(Class::Declared(ty))) = base {
+        if let Operand::Value(_, Form::Construction(ty)) = base {
             for (name, _) in overrides {
                 match self.field_mutability(ty, name) {
                     None => self.report_unknown_field(ty, name),

@@ -34,7 +34,7 @@ impl Lowerer<'_> {
         }
         match self.constant(expr) {
             Some(text @ Constant::String(_)) => {
-                Operand::Value(nodes::constant(text, expr.span), Form::Literal(Class::Builtin(Kind::String)))
+                Operand::Value(nodes::constant(text, expr.span), Form::Literal(Kind::String))
             }
             Some(value) => nodes::constant(value, expr.span).into(),
             None => self.nested(|this| this.compound(expr)),
@@ -55,7 +55,7 @@ impl Lowerer<'_> {
             Written::Construct { path, fields } => return self.construction(path, fields, span),
             Written::List(items) => {
                 let kind = ExprKind::List(items.iter().map(|item| self.expr(item)).collect());
-                return Operand::Value(Expr { kind, span }, Form::Literal(Class::Builtin(Kind::List)));
+                return Operand::Value(Expr { kind, span }, Form::Literal(Kind::List));
             }
             Written::Binary(first, steps) => return self.operations(first, steps).into(),
             Written::If { arms, otherwise } => return self.choice(arms, otherwise, span).into(),

@@ -49,8 +49,8 @@ impl Lowerer<'_> {
     pub(super) fn known(&mut self, operand: &Operand) -> Option<Known> {
         match *operand {
             Operand::Named(entity, _) => self.known_variable(entity),
-            Operand::Value(ref value, Form::Literal(class)) => {
-                Some(Known { class, certain: !self.may_fail(value) })
+            Operand::Value(_, Form::Literal(kind)) => {
+                Some(Known { class: Class::Builtin(kind), certain: true })
             }
             Operand::Value(..) => None,
         }

@@ -8,7 +8,7 @@ use super::known_types::{Known, Member};
 use super::temporaries::{CHAIN_DEPTH, Chain};
 use super::{Lowerer, nodes};
 use crate::check::literals;
-use crate::hir::{Callee, Class, Expr, ExprKind, Kind, Stmt};
+use crate::hir::{Callee, Expr, ExprKind, Kind, Stmt, TypeId};
 use crate::tables::Entity;
 
 /// An expression that the next link may still resolve at compile time.
@@ -21,8 +21,9 @@ pub enum Operand {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     Other,
-    /// A list, a plain string or a construction.
-    Literal(Class),
+    /// A list or a plain string.
+    Literal(Kind),
+    Construction(TypeId),
     TaskCall,
 }
 

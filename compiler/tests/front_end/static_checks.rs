@@ -112,6 +112,7 @@ fn a_known_type_has_only_its_members() {
         let p = Pt{}; p.z ==> UNKNOWN_NAME
         let p = Pt{}; p.z() ==> UNKNOWN_NAME
         let p = Pt{}; p.x; p.y(); p.norm
+        Pt{}.message
         var p = Pt{}; p.z ==> UNKNOWN_NAME
         var p = Pt{}; p.z; p = 1
         var p = Pt{}; p.z; fn f() { p = 1 }
@@ -208,7 +209,7 @@ fn methods_and_hooks_need_a_type() {
         Pt:invariant {} ==> HOOK_VAZIO
         Pt:validate() {} ==> NOME_DE_HOOK
         impl Pt { fn make() {} }; Pt.make()
-        impl Pt { fn make() {} }; Pt{}.make() ==> UNKNOWN_NAME",
+        impl Pt { fn make() {} }; let p = Pt{}; p.make() ==> UNKNOWN_NAME",
     );
 }
 
@@ -220,7 +221,7 @@ fn literals_of_the_wrong_kind_are_refused() {
         add(1, "a") ==> CONTRACT_VIOLATION_STATIC
         add(1, b = none) ==> CONTRACT_VIOLATION_STATIC
         add(1, -1.5); add(1, []); add(1, f"{1}")
-        Pt{}.norm(3) ==> CONTRACT_VIOLATION_STATIC
+        let p = Pt{}; p.norm(3) ==> CONTRACT_VIOLATION_STATIC
         fn f(n: Int) {}; "a" |> f ==> CONTRACT_VIOLATION_STATIC
         fn f(p: Pt, g: Function, u: Unknown, n: Int?) {}; f(1, 1, 1, none)
         fn f(p: Pt) {}; f(none) ==> CONTRACT_VIOLATION_STATIC
@@ -317,7 +318,7 @@ fn tasks_are_awaited_in_the_right_places() {
         job() ==> FORGOTTEN_TASK
         task.spawn(job, []) ==> FORGOTTEN_TASK
         let t = task; task.spawn(job, []) ==> FORGOTTEN_TASK
-        W{}.work() ==> FORGOTTEN_TASK
+        let w = W{}; w.work() ==> FORGOTTEN_TASK
         fn f() { async fn g() {}; g() } ==> FORGOTTEN_TASK
         let _ = job(); let j = job; j(); task.all([]); task.group().spawn(job, [])
         await do { job(); if true { job() } }
@@ -334,7 +335,7 @@ fn warnings() {
         r#"
         #!deprecated("use g"); fn f() {}; f(); let g = f; g() ==> DEPRECATED
         #!deprecated; struct S {}; S{} ==> DEPRECATED
-        struct S {}; #!deprecated; S:m() {}; S{}.m() ==> DEPRECATED
+        struct S {}; #!deprecated; S:m() {}; let s = S{}; s.m() ==> DEPRECATED
         #!todo; enum E {} ==> TODO
         #!unknown; fn f() {}
         attempt {} failed e { io.println(e) } ==> FAILURE_DISPLAYED
