@@ -25,7 +25,7 @@ pub mod value;
 mod vm;
 
 pub use fault::{Activation, Fault, Outcome, Stop};
-pub use host::Host;
+pub use host::{Grants, Host, TestPlan};
 pub use limits::{Limits, Signals};
 pub use link::{Member, Routine};
 pub use value::Value;

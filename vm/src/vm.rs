@@ -15,6 +15,7 @@ use crate::limits::{Limits, Watch};
 use crate::link::Linked;
 use crate::native::{Native, Tier};
 use crate::object::{List, Task};
+use crate::primitives::regex::Patterns;
 use crate::tasks::{self, Tasks};
 use crate::value::Value;
 
@@ -54,6 +55,7 @@ pub struct Vm {
     pub(crate) stop: Option<Stop>,
     pub(crate) native: Native,
     pub(crate) watch: Watch,
+    pub(crate) patterns: Patterns,
 }
 
 impl Vm {
@@ -75,6 +77,7 @@ impl Vm {
             stop: None,
             native: Native::new(options.tier),
             watch: Watch::new(options.limits),
+            patterns: Patterns::default(),
         });
         vm.link();
         vm

@@ -1,11 +1,11 @@
-// The sizes that every engine can allocate. `vm/src/primitives/limits.rs` has the same ones.
+// The sizes that every engine can allocate. The native engines have the same ones.
 
 import { fault } from "../core/faults.js";
 
 const MAX_RESULT_LENGTH = 120000000;
 
 /** For a file, a line, all of standard input, or a command's output. */
-export const MAX_INPUT_BYTES = 500000000;
+export const MAX_INPUT_BYTES = MAX_RESULT_LENGTH;
 
 export const INPUT_TOO_LONG = `longer than the limit of ${MAX_INPUT_BYTES} bytes`;
 

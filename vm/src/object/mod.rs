@@ -28,6 +28,13 @@ pub fn check_length(length: usize) -> Outcome<()> {
     if length > MAX_LENGTH { Err(Stop::too_long(length)) } else { Ok(()) }
 }
 
+/// For text that is still being built, whose final length is not known.
+#[inline]
+pub fn check_built_length(bytes: usize) -> Outcome<()> {
+    let message = || format!("the result is longer than the limit of {MAX_LENGTH}");
+    if bytes > MAX_LENGTH { Err(Stop::fault("OVERFLOW", message())) } else { Ok(()) }
+}
+
 /// Declares a handle, the method of [`Value`] that gives it, and its use in primitives.
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident, $getter:ident, |$value:ident| $test:expr) => {

@@ -4,12 +4,20 @@
 //! `Vm` and then [`Argument`]s, and gives an [`Answer`]. Each file lists its own with `primitives!`.
 //! A primitive never runs Aipo code, and nothing is collected while it runs.
 
+mod binary;
 mod case;
 mod collections;
+mod commands;
+mod environment;
+mod files;
 mod intrinsic;
+mod intrinsic;
+mod json;
 mod math;
 mod numbers;
 mod print;
+mod random;
+pub(crate) mod regex;
 mod sort;
 mod text;
 
@@ -28,6 +36,13 @@ static TABLES: &[&[Primitive]] = &[
     sort::PRIMITIVES,
     numbers::PRIMITIVES,
     math::PRIMITIVES,
+    binary::PRIMITIVES,
+    commands::PRIMITIVES,
+    environment::PRIMITIVES,
+    files::PRIMITIVES,
+    json::PRIMITIVES,
+    random::PRIMITIVES,
+    regex::PRIMITIVES,
     crate::tasks::PRIMITIVES,
 ];
 

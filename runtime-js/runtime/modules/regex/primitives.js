@@ -105,6 +105,7 @@ export function $regex_replace(pattern, subject, replacement) {
     }
     start = found.index + found[0].length;
   });
+  checkResultLength(replaced.length + subject.length - start);
   return text(replaced + subject.slice(start));
 }
 
