@@ -3,7 +3,7 @@
 use std::env;
 use std::io::{self, IsTerminal};
 
-use aipo::{Appearance, Error, Report};
+use aipo::{Appearance, Code, Error, Report};
 
 use super::{Exit, console};
 
@@ -38,6 +38,12 @@ impl Messages {
                 self.show(&report);
                 Exit::Failed
             }
+            Error::Fault(fault) if fault.code == Code::Output => Exit::Usage(fault.message),
+            Error::Fault(fault) => {
+                self.show(&fault.report);
+                Exit::Failed
+            }
+            Error::Exit(status) => Exit::Status(status as u8),
             other => Exit::Usage(other.to_string()),
         }
     }

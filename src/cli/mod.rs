@@ -1,12 +1,15 @@
 //! Reads the command line and runs one command. Each command has a file of its own.
 
 mod console;
+mod disasm;
+mod engine;
 mod explain;
 mod files;
 mod fmt;
 mod input;
 mod messages;
 mod new;
+mod run;
 
 use std::process::ExitCode;
 
@@ -23,10 +26,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a program
+    Run(run::Args),
     /// Check a program and its imports without running it
     Check(input::Input),
     /// Format source files in place
     Fmt(fmt::Args),
+    /// Print the compiled form of a program
+    Disasm(disasm::Args),
     /// Create a package
     New(new::Args),
     /// Explain a diagnostic code, or list them all
@@ -67,6 +74,8 @@ fn execute(command: Option<Command>) -> Outcome {
         Arguments::command().error(ErrorKind::MissingSubcommand, "a command is required").exit()
     };
     match command {
+        Command::Run(args) => run::execute(&args),
+        Command::Disasm(args) => disasm::execute(&args),
         Command::Check(input) => input.compile().map(drop),
         Command::Fmt(args) => fmt::execute(&args),
         Command::New(args) => new::execute(&args),

@@ -1,0 +1,29 @@
+//! `aipo run`
+
+use aipo::Run;
+
+use super::Outcome;
+use super::engine::{Engine, flush_on_ctrl_c};
+use super::input::Input;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Arguments for the program, which `env.args()` gives
+    #[arg(last = true, value_name = "ARG")]
+    arguments: Vec<String>,
+    #[command(flatten)]
+    engine: Engine,
+}
+
+pub fn execute(args: &Args) -> Outcome {
+    let config = args.engine.config()?;
+    let program = args.input.compile()?;
+    flush_on_ctrl_c(&config.output);
+    let mut run = Run::new(&program, &config);
+    let outcome = run.execute().map_err(|error| args.input.messages.fail(error));
+    // The process is about to end, which frees the heap faster than a walk over it would.
+    std::mem::forget((run, program));
+    outcome
+}

@@ -1,0 +1,59 @@
+//! The settings of a run, and the virtual machine that they make.
+
+use std::sync::Arc;
+
+use aipo_compiler::hir;
+use aipo_vm::{Host, Limits, Options, Signals, Vm};
+
+use crate::Output;
+
+/// How code runs. By default hot code is compiled, nothing is limited, and output goes to stdout.
+#[derive(Clone, Default)]
+pub struct Config {
+    /// Interprets everything, so that no executable memory is mapped.
+    pub no_jit: bool,
+    /// How many calls or loop iterations make code hot. Setting it makes compilation synchronous.
+    pub jit_threshold: Option<u32>,
+    /// How many calls and loop iterations may run. The count is the same on both tiers.
+    pub fuel: Option<u64>,
+    /// The most bytes that the program's data may occupy.
+    pub max_memory: Option<usize>,
+    /// Lets another thread stop running code.
+    pub interrupt: Option<Interrupt>,
+    pub output: Output,
+    #[doc(hidden)]
+    pub debugging: Debugging,
+}
+
+/// Switches for those who work on the runtime.
+#[derive(Clone, Default)]
+pub struct Debugging {
+    pub jit_log: bool,
+    pub gc_stress: bool,
+    pub fail_guards: Option<u32>,
+}
+
+/// Stops running code from any thread. Give each runtime its own.
+#[derive(Clone, Default)]
+pub struct Interrupt(Signals);
+
+impl Interrupt {
+    /// The code stops at its next call or loop iteration, with the fault `AIPO_RT_INTERRUPTED`.
+    pub fn trigger(&self) {
+        self.0.interrupt();
+    }
+
+    #[doc(hidden)]
+    pub fn signals(&self) -> &Signals {
+        &self.0
+    }
+}
+
+impl Config {
+    pub(crate) fn machine(&self, program: Arc<hir::Program>) -> Box<Vm> {
+        let host = Host::new(Box::new(self.output.clone()), self.output.prompt);
+        let signals = self.interrupt.as_ref().map(|interrupt| interrupt.0.clone());
+        let limits = Limits { fuel: self.fuel, memory: self.max_memory, signals };
+        Vm::new(program, host, Options { tier: None, limits, gc_stress: self.debugging.gc_stress })
+    }
+}

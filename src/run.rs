@@ -1,0 +1,36 @@
+//! One execution of a whole program.
+
+use aipo_vm::Vm;
+
+use crate::program::with_room_for_trees;
+use crate::{Config, Error, Program, Result};
+
+/// A [`Program`] with a fresh state, as `aipo run` runs it.
+pub struct Run {
+    program: Program,
+    vm: Box<Vm>,
+}
+
+impl Run {
+    pub fn new(program: &Program, config: &Config) -> Run {
+        Run { program: program.clone(), vm: config.machine(program.hir().clone()) }
+    }
+
+    /// Runs the program to its end, and flushes its output.
+    pub fn execute(&mut self) -> Result<()> {
+        let outcome = with_room_for_trees(|| self.vm.run_main());
+        let flushed = self.vm.host.flush();
+        outcome.and(flushed).map_err(|stop| Error::stopped(stop, self.program.sources()))
+    }
+
+    /// The program's bytecode, as text, with that of the library functions it uses if asked.
+    pub fn disassemble(&mut self, library: bool) -> Result<String> {
+        with_room_for_trees(|| self.vm.disassemble(library))
+            .map_err(|stop| Error::stopped(stop, self.program.sources()))
+    }
+
+    #[doc(hidden)]
+    pub fn vm(&mut self) -> &mut Vm {
+        &mut self.vm
+    }
+}
