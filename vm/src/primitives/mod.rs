@@ -11,7 +11,6 @@ mod commands;
 mod environment;
 mod files;
 mod intrinsic;
-mod intrinsic;
 mod json;
 mod math;
 mod numbers;
