@@ -170,8 +170,8 @@ impl Printer<'_> {
         } else if let Some(function) = value.as_function() {
             let name = &self.program.functions[function.id()].name;
             out.extend(["<fn", if name.is_empty() { "" } else { " " }, name, ">"]);
-        } else if let Some(_task) = value.as_task() {
-            out.push_str("<task>");
+        } else if let Some(task) = value.as_task() {
+            out.push_str(&format!("<task #{}>", task.state().number));
         } else {
             out.push_str(if value.as_bytes().is_some() { "<bytes>" } else { "none" });
         }

@@ -44,7 +44,7 @@ function leafText(value) {
     case "Bytes":
       return "<bytes>";
     case "Task":
-      return `<task #${value.id}>`;
+      return `<task #${value.number}>`;
     case "Type":
       return value.name;
     case "Failure":
