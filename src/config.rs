@@ -1,13 +1,15 @@
 //! The settings of a run, and the virtual machine that they make.
 
+use std::io;
 use std::sync::Arc;
 
 use aipo_compiler::hir;
+use aipo_vm::host::Grants;
 use aipo_vm::{Host, Limits, Options, Signals, Vm};
 
 use crate::Output;
 
-/// How code runs. By default hot code is compiled, nothing is limited, and output goes to stdout.
+/// How code runs. By default hot code is compiled, nothing is limited or granted, and output goes to stdout.
 #[derive(Clone, Default)]
 pub struct Config {
     /// Interprets everything, so that no executable memory is mapped.
@@ -20,7 +22,13 @@ pub struct Config {
     pub max_memory: Option<usize>,
     /// Lets another thread stop running code.
     pub interrupt: Option<Interrupt>,
+    pub grants: Grants,
+    /// What `env.args()` gives.
+    pub arguments: Vec<String>,
     pub output: Output,
+    /// Connects `io.read_line` and `io.eprintln` to the process's stdin and stderr. Otherwise the
+    /// input is empty, and that text is dropped.
+    pub standard_streams: bool,
     #[doc(hidden)]
     pub debugging: Debugging,
 }
@@ -51,7 +59,12 @@ impl Interrupt {
 
 impl Config {
     pub(crate) fn machine(&self, program: Arc<hir::Program>) -> Box<Vm> {
-        let host = Host::new(Box::new(self.output.clone()), self.output.prompt);
+        let mut host = Host::new(Box::new(self.output.clone()), self.output.prompt);
+        (host.grants, host.arguments) = (self.grants.clone(), self.arguments.clone());
+        if self.standard_streams {
+            host.set_input(Box::new(io::stdin()));
+            host.errors = Box::new(io::stderr());
+        }
         let signals = self.interrupt.as_ref().map(|interrupt| interrupt.0.clone());
         let limits = Limits { fuel: self.fuel, memory: self.max_memory, signals };
         Vm::new(program, host, Options { tier: None, limits, gc_stress: self.debugging.gc_stress })

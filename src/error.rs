@@ -88,13 +88,10 @@ impl Fault {
     }
 }
 
-/// A fault or a run-time warning, without its call stack.
-pub(crate) fn diagnose(fault: &aipo_vm::Fault, sources: &SourceMap) -> Diagnostic {
+/// A fault without its call stack.
+fn diagnose(fault: &aipo_vm::Fault, sources: &SourceMap) -> Diagnostic {
     let code = Code::from_name(&fault.code).expect("every fault code is in the table");
-    let mut diagnostic = Diagnostic::new(code, fault.span, &fault.message);
-    if diagnostic.is_error() {
-        diagnostic.message = fault.to_string();
-    }
+    let mut diagnostic = Diagnostic::new(code, fault.span, fault.to_string());
     diagnostic.notes.extend(fault.notes.iter().map(|(note, span)| match span {
         Some(span) => format!("{note} at {}", sources.locate(*span)),
         None => note.clone(),

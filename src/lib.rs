@@ -11,6 +11,7 @@ mod run;
 
 pub use aipo_compiler::{FileLoader, Loader, MemoryLoader};
 pub use aipo_syntax::{Appearance, Code, Diagnostic, Location};
+pub use aipo_vm::host::Grants;
 #[doc(hidden)]
 pub use config::Debugging;
 pub use config::{Config, Interrupt};

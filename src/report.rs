@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use aipo_syntax::{Appearance, Diagnostic, Location, SourceMap};
+use aipo_syntax::{Appearance, Code, Diagnostic, Location, SourceMap};
+use aipo_vm::Vm;
 
 /// Errors or warnings, ready to be shown. It displays as plain text with excerpts of the source.
 #[derive(Clone, Default)]
@@ -14,6 +15,14 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(diagnostics: Vec<Diagnostic>, sources: &SourceMap) -> Report {
         Report { diagnostics, sources: sources.clone() }
+    }
+
+    /// Takes the warnings about tasks that failed with nothing to await them.
+    pub(crate) fn of_unobserved_failures(vm: &mut Vm, sources: &SourceMap) -> Report {
+        let failures = vm.take_unobserved_failures().into_iter();
+        let warnings =
+            failures.map(|failure| Diagnostic::new(Code::UnobservedFailure, failure.span, failure.message));
+        Report::new(warnings.collect(), sources)
     }
 
     pub fn diagnostics(&self) -> &[Diagnostic] {

@@ -3,7 +3,7 @@
 use aipo_vm::Vm;
 
 use crate::program::with_room_for_trees;
-use crate::{Config, Error, Program, Result};
+use crate::{Config, Error, Program, Report, Result};
 
 /// A [`Program`] with a fresh state, as `aipo run` runs it.
 pub struct Run {
@@ -21,6 +21,11 @@ impl Run {
         let outcome = with_room_for_trees(|| self.vm.run_main());
         let flushed = self.vm.host.flush();
         outcome.and(flushed).map_err(|stop| Error::stopped(stop, self.program.sources()))
+    }
+
+    /// After the run, a warning for each task that failed with nothing to await it.
+    pub fn take_warnings(&mut self) -> Report {
+        Report::of_unobserved_failures(&mut self.vm, self.program.sources())
     }
 
     /// The program's bytecode, as text, with that of the library functions it uses if asked.

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use aipo::{Config, Debugging, Output};
 
+use super::capabilities::Capabilities;
 use super::{Exit, Outcome};
 
 #[derive(clap::Args, Default)]
@@ -34,6 +35,8 @@ pub struct Engine {
     gc_stress: bool,
     #[arg(long, value_name = "N", hide = true)]
     fail_guards: Option<u32>,
+    #[command(flatten)]
+    capabilities: Capabilities,
 }
 
 impl Engine {
@@ -51,6 +54,8 @@ impl Engine {
                 gc_stress: self.gc_stress,
                 fail_guards: self.fail_guards,
             },
+            grants: self.capabilities.grants()?,
+            standard_streams: true,
             ..Config::default()
         })
     }

@@ -1,5 +1,6 @@
 //! Reads the command line and runs one command. Each command has a file of its own.
 
+mod capabilities;
 mod console;
 mod disasm;
 mod engine;

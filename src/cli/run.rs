@@ -1,6 +1,6 @@
 //! `aipo run`
 
-use aipo::Run;
+use aipo::{Config, Run};
 
 use super::Outcome;
 use super::engine::{Engine, flush_on_ctrl_c};
@@ -18,11 +18,14 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Outcome {
-    let config = args.engine.config()?;
+    let config = Config { arguments: args.arguments.clone(), ..args.engine.config()? };
     let program = args.input.compile()?;
     flush_on_ctrl_c(&config.output);
     let mut run = Run::new(&program, &config);
     let outcome = run.execute().map_err(|error| args.input.messages.fail(error));
+    if outcome.is_ok() {
+        args.input.messages.show(&run.take_warnings());
+    }
     // The process is about to end, which frees the heap faster than a walk over it would.
     std::mem::forget((run, program));
     outcome

@@ -4,7 +4,7 @@ mod grants;
 mod input;
 mod roots;
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 pub use grants::Grants;
@@ -20,7 +20,9 @@ pub struct Host {
     pub tests: Option<TestPlan>,
     /// Where `io.eprintln` writes.
     pub errors: Box<dyn Write>,
-    output: BufWriter<Box<dyn Write>>,
+    /// Its owner buffers it, so that another thread can flush it.
+    output: Box<dyn Write>,
+    unflushed: bool,
     /// Every write is flushed at once, as for a terminal.
     prompt: bool,
     input: Input,
@@ -46,7 +48,8 @@ impl Host {
             grants: Grants::default(),
             tests: None,
             errors: Box::new(io::sink()),
-            output: BufWriter::with_capacity(64 << 10, output),
+            output,
+            unflushed: false,
             prompt,
             input: Input::new(Box::new(io::empty())),
             directory: None,
@@ -61,12 +64,14 @@ impl Host {
 
     #[inline]
     pub fn write(&mut self, text: &str) -> Outcome<()> {
+        self.unflushed = true;
         self.output.write_all(text.as_bytes()).map_err(write_error)?;
         if self.prompt { self.flush() } else { Ok(()) }
     }
 
+    #[inline]
     pub fn flush(&mut self) -> Outcome<()> {
-        self.output.flush().map_err(write_error)
+        if std::mem::take(&mut self.unflushed) { self.output.flush().map_err(write_error) } else { Ok(()) }
     }
 
     /// Flushes the output first, so that a terminal shows the two streams in program order.
@@ -79,7 +84,7 @@ impl Host {
 
     /// The input, once a prompt that the reader may have to wait behind is flushed.
     pub(crate) fn input(&mut self) -> Outcome<&mut Input> {
-        if !self.output.buffer().is_empty() && !self.input.holds_line() {
+        if self.unflushed && !self.input.holds_line() {
             self.flush()?;
         }
         Ok(&mut self.input)
