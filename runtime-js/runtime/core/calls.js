@@ -1,6 +1,9 @@
 // Function values, and calls whose arguments are bound at run time.
 
-import { mismatch } from "./faults.js";
+import { mismatch, notCallable } from "./faults.js";
+import { plainFrame } from "./fibers.js";
+import { List } from "./lists.js";
+import { Failure, Type, kindOf } from "./values.js";
 
 /** @import { Frame } from "./fibers.js" */
 /** @import { Value } from "./values.js" */
@@ -10,13 +13,12 @@ import { mismatch } from "./faults.js";
  * @typedef {object} Signature
  * @property {string} name As displayed; empty if anonymous.
  * @property {(string | null)[]} params Their names, the receiver's included.
- * @property {number} optional How many of the last may be left unbound.
+ * @property {boolean[]} required For each parameter, whether it must be bound.
  * @property {boolean} [builtin] Library code, which ignores argument names.
  * @property {boolean} [constructs] A tuple variant.
  * @property {boolean} [method] The first parameter is the receiver.
  * @property {boolean} [variadic]
  * @property {boolean} [acceptsFailures]
- * @property {boolean} [async]
  */
 
 /**
@@ -56,5 +58,62 @@ export function isUserFunction(value) {
  * @returns {Frame}
  */
 export function taskFrame(fn, args) {
-  throw mismatch(fn.signature.name, `${args.length}`);
+  const values = bindArguments(fn, args, []);
+  const { body } = /** @type {Value} */ (fn.code);
+  return body !== undefined || fn.suspends ? (body ?? fn.code)(0, ...values) : plainFrame(fn.code, values);
+}
+
+/**
+ * The values of a function's parameters, with holes for those left unbound.
+ * @param {Fn} fn
+ * @param {readonly Value[]} args
+ * @param {readonly (string | null)[]} names One for each argument, or none at all.
+ */
+function bindArguments({ signature, receiver }, args, names) {
+  const { params, required } = signature;
+  const values = receiver === undefined ? [] : [receiver];
+  const bound = values.length;
+  const fixed = params.length - Number(signature.variadic ?? false);
+  const wrongCount = () => {
+    const uncounted = Number(signature.method ?? false);
+    return mismatch(`${fixed - uncounted} arguments`, `${Math.max(bound + args.length - uncounted, 0)} arguments`);
+  };
+  if (bound + args.length > fixed && !signature.variadic) throw wrongCount();
+  let afterNamed = false;
+  for (let given = 0; given < args.length && bound + given < fixed; given++) {
+    const name = signature.builtin ? null : (names[given] ?? null);
+    const position = name !== null ? params.indexOf(name, bound) : afterNamed ? fixed - 1 : bound + given;
+    if (position < 0 || values[position] !== undefined) {
+      throw mismatch("an unbound parameter name", `'${name ?? params[position]}'`);
+    }
+    values[position] = args[given];
+    afterNamed ||= name !== null;
+  }
+  for (let position = bound; position < fixed; position++) {
+    if (values[position] === undefined && required[position]) throw wrongCount();
+  }
+  if (signature.variadic) values[fixed] = new List(args.slice(fixed - bound));
+  return values;
+}
+
+/** How to call a built-in type. A program that may do so sets it. */
+export const conversion = { code: /** @type {Function | null} */ (null) };
+
+/**
+ * Calls any value but a Failure. A function that may suspend gives its frame, for the caller to run.
+ * @param {number} context
+ * @param {Value} callee
+ * @param {Value[]} args
+ * @param {(string | null)[]} names
+ * @param {boolean} checksArguments The first Failure among the arguments is the result.
+ */
+export function callValue(context, callee, args, names, checksArguments) {
+  if (checksArguments && !callee?.signature?.acceptsFailures) {
+    const failure = args.find((arg) => arg instanceof Failure);
+    if (failure !== undefined) return failure;
+  }
+  if (callee instanceof Fn) return callee.code(context, ...bindArguments(callee, args, names));
+  if (!(callee instanceof Type)) throw notCallable(kindOf(callee));
+  if (callee.form === "builtin" && conversion.code !== null) return conversion.code(context, callee, new List(args));
+  throw mismatch("function or callable", `Type ${callee.name}`);
 }

@@ -2,12 +2,14 @@
 
 /** @import { Failure } from "./values.js" */
 
+/** @typedef {string | {text: string, at: Error}} Note A remark, perhaps about where an error was made. */
+
 /** Ends the program. The JavaScript stack that it captures is what locates it in the source. */
 export class Fault extends Error {
   /**
    * @param {string} code Without `AIPO_RT_`.
    * @param {string} message
-   * @param {string[]} notes
+   * @param {Note[]} notes
    */
   constructor(code, message, notes) {
     super();
@@ -23,7 +25,7 @@ export class Fault extends Error {
 /**
  * @param {string} code Without `AIPO_RT_`.
  * @param {string} message
- * @param {string[]} [notes]
+ * @param {Note[]} [notes]
  */
 export function fault(code, message, notes = []) {
   return new Fault(code, message, notes);
@@ -48,6 +50,14 @@ export function outOfRange(index, length) {
 /** @param {bigint | number | string} exact */
 export function intOverflow(exact) {
   return fault("OVERFLOW", `integer overflow: ${exact} exceeds integer range ±(2^53 - 1)`);
+}
+
+/** The most elements of a List, and code points of a String. */
+export const MAX_LENGTH = 120000000;
+
+/** @param {number} length Of a List or String that is about to be made. */
+export function checkLength(length) {
+  if (length > MAX_LENGTH) throw fault("OVERFLOW", `a result of length ${length} exceeds the limit of ${MAX_LENGTH}`);
 }
 
 export function nonFinite() {
@@ -87,3 +97,12 @@ export function uncaught(failure) {
 export const RAISED = Symbol("raised");
 
 export const raising = { failure: /** @type {Failure | null} */ (null) };
+
+/**
+ * @param {Failure} failure
+ * @param {number} site Its place, unless it has one.
+ */
+export function raise(failure, site) {
+  if (failure.site === 0) failure.site = site;
+  raising.failure = failure;
+}

@@ -13,6 +13,25 @@ import { Fault, RAISED, fault, raising } from "./faults.js";
 /** What a primitive returns to suspend the running task, and `resume` returns in turn. */
 export const BLOCKED = Symbol("blocked");
 
+/**
+ * Whether a call gave a frame to run, and not yet a value.
+ * @param {Value} result
+ */
+export function isFrame(result) {
+  return result?.[Symbol.toStringTag] === "Generator";
+}
+
+/**
+ * A frame for a function that never suspends.
+ * @param {Function} code
+ * @param {Value[]} args
+ * @returns {Frame}
+ */
+// eslint-disable-next-line require-yield
+export function* plainFrame(code, args) {
+  return code(0, ...args);
+}
+
 /** A `Fiber`'s fields. A Task has them too, which saves an object per task. */
 export class Fiber {
   /** @param {Frame} frame */
@@ -31,12 +50,21 @@ export class Fiber {
  * @returns {Value}
  */
 export function resume(fiber, value) {
+  const result = runFrames(fiber, value);
+  return result === RAISED ? raising.failure : result;
+}
+
+/**
+ * @param {Fiber} fiber
+ * @param {Value} [value]
+ */
+function runFrames(fiber, value) {
   for (;;) {
     const step = fiber.frame.next(value);
     value = step.value;
     if (step.done) {
       const caller = fiber.callers?.pop();
-      if (caller === undefined) return value === RAISED ? raising.failure : value;
+      if (caller === undefined) return value;
       fiber.frame = caller;
     } else if (value === undefined) {
       return BLOCKED;
@@ -68,6 +96,18 @@ export function woken(value) {
 
 /** How many host callbacks the running task is inside. */
 export const callbacks = { depth: 0 };
+
+/**
+ * Makes a call as a host callback. It cannot suspend, even if it is a generator.
+ * @param {() => Value} call
+ */
+export function inCallback(call) {
+  callbacks.depth++;
+  const result = call();
+  const value = isFrame(result) ? runFrames(new Fiber(result)) : result;
+  callbacks.depth--;
+  return value;
+}
 
 /** @param {string} operation */
 export function checkMaySuspend(operation) {

@@ -1,5 +1,7 @@
 // All that a program knows of the outside world. The launcher supplies it: Node, a page or a test.
 
+/** @import { Fault } from "./faults.js" */
+
 /**
  * @typedef {object} Host
  * @property {(text: string) => void} stdout
@@ -57,3 +59,9 @@ export class Exit {
     this.status = status;
   }
 }
+
+/**
+ * Reported when the program ends. Each is made as a fault is, but not thrown.
+ * @type {Fault[]}
+ */
+export const warnings = [];

@@ -1,11 +1,11 @@
 // Lists, and their constant-time operations.
 //
 // Two things make `items` differ from the elements: removed ones may linger before `head`, and a
-// List that provably holds only Floats keeps them as bare numbers. Code outside the core sees
+// List that provably holds no Int keeps its Floats as bare numbers. Code outside the core sees
 // neither, because it goes through the functions here.
 
-import { checkUnlocked, outOfRange } from "./faults.js";
-import { float, numberOf } from "./values.js";
+import { checkLength, checkUnlocked, outOfRange } from "./faults.js";
+import { bareOf, float } from "./values.js";
 
 /** @import { Value } from "./values.js" */
 
@@ -70,7 +70,7 @@ export function listGet(list, position) {
  * @param {Value} item
  */
 export function listSet(list, position, item) {
-  list.items[list.head + position] = list.floats ? numberOf(item) : item;
+  list.items[list.head + position] = list.floats ? bareOf(item) : item;
 }
 
 /**
@@ -79,7 +79,7 @@ export function listSet(list, position, item) {
  */
 export function listAdd(list, item) {
   checkUnlocked(list);
-  list.items.push(list.floats ? numberOf(item) : item);
+  list.items.push(list.floats ? bareOf(item) : item);
 }
 
 /**
@@ -110,4 +110,44 @@ export function positionOf(index, length) {
   const position = index < 0 ? index + length : index;
   if (position < 0 || position >= length) throw outOfRange(index, length);
   return position;
+}
+
+/**
+ * An element as it is stored, which may be a bare Float.
+ * @param {List} list
+ * @param {number} index
+ */
+export function storedAt(list, index) {
+  return list.items[list.head + positionOf(index, listLength(list))];
+}
+
+/**
+ * Makes a new List keep bare Floats, as the others that it may meet do.
+ * @param {List} list
+ */
+export function withBareFloats(list) {
+  return list.floats ? list : new List(listItems(list).map(bareOf), true);
+}
+
+/** @param {List} list */
+export function copyOfList(list) {
+  return new List(list.items.slice(list.head), list.floats);
+}
+
+/**
+ * @param {List} list
+ * @param {number} start
+ * @param {number} end Positions, with `0 <= start <= end <= length`.
+ */
+export function sliceOfList(list, start, end) {
+  return new List(list.items.slice(list.head + start, list.head + end), list.floats);
+}
+
+/**
+ * @param {List} left
+ * @param {List} right Lists that meet here store their elements alike.
+ */
+export function concatLists(left, right) {
+  checkLength(listLength(left) + listLength(right));
+  return new List(editItems(left).concat(editItems(right)), left.floats);
 }

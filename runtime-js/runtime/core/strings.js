@@ -4,6 +4,8 @@
 // `seen` records whether this one has, and until then lengths, indexes and `+` are JavaScript's
 // own. So every String with new characters must pass through `text`.
 
+import { MAX_LENGTH, checkLength } from "./faults.js";
+
 export const seen = { pairs: false, marks: false };
 
 const BEYOND_LATIN = /[^\0-\u02ff]/;
@@ -53,7 +55,24 @@ const latestJoin = { whole: "", head: "", tail: "" };
  * @param {string} right
  */
 export function concat(left, right) {
-  if (!seen.marks && !seen.pairs) return left + right;
+  if (left.length + right.length > MAX_LENGTH) checkLength(stringLength(left) + stringLength(right));
+  return seen.marks || seen.pairs ? concatAtSeam(left, right) : left + right;
+}
+
+/**
+ * The String for text that was put together from other Strings.
+ * @param {string} pieces
+ */
+export function joined(pieces) {
+  if (pieces.length > MAX_LENGTH) checkLength(stringLength(pieces));
+  return seen.marks ? text(pieces) : pieces;
+}
+
+/**
+ * @param {string} left
+ * @param {string} right
+ */
+function concatAtSeam(left, right) {
   let head = left;
   let tail = right;
   let grown = seen.pairs ? countPoints(right) : 0;

@@ -1,9 +1,9 @@
 // Struct and enum values, as code that does not know their type sees them.
 //
 // The emitter writes one class per struct and one per enum, and reads their slots directly. A
-// field that provably holds only Floats keeps a bare number.
+// field that provably holds no Int keeps a Float as a bare number.
 
-import { float, numberOf } from "./values.js";
+import { bareOf, float } from "./values.js";
 
 /** @import { Type, Value } from "./values.js" */
 
@@ -61,7 +61,7 @@ export function readField(instance, field) {
  * @param {Value} value
  */
 export function writeField(instance, field, value) {
-  instance[field.slot] = field.float ? numberOf(value) : value;
+  instance[field.slot] = field.float ? bareOf(value) : value;
 }
 
 /**

@@ -25,7 +25,7 @@ export class WholeFloat {
 }
 
 /**
- * The Float with a finite value.
+ * The Float with a finite value. What is not a number passes through.
  * @param {number} x
  * @returns {Value}
  */
@@ -53,6 +53,14 @@ export function isNumber(value) {
  */
 export function numberOf(value) {
   return typeof value === "number" ? value : value.value;
+}
+
+/**
+ * A value as a place without Ints holds it: a Float is a bare number. `float` is the inverse.
+ * @param {Value} value
+ */
+export function bareOf(value) {
+  return value instanceof WholeFloat ? value.value : value;
 }
 
 export class Byte {
@@ -110,7 +118,7 @@ export class Failure {
   /**
    * @param {string} message
    * @param {Value} [payload]
-   * @param {number} [site] Where the program made it; 0 until the program first raises it.
+   * @param {number} [site] The line of emitted code that made it; 0 until the program first raises it.
    */
   constructor(message, payload = null, site = 0) {
     this.message = message;

@@ -1,0 +1,71 @@
+//! Calls of primitives. A few that would box a Float or hide an array from V8 are written in place.
+
+use aipo_compiler::hir::{Effect, Kind, Primitive};
+use aipo_syntax::Span;
+
+use super::Emitter;
+use super::value::{Purity, Shape, Value, list};
+use crate::analysis::{Case, Ty};
+
+impl Emitter<'_, '_> {
+    pub fn primitive(
+        &mut self,
+        primitive: &Primitive,
+        args: Vec<Value>,
+        ty: &Ty,
+        span: Span,
+    ) -> Option<Value> {
+        let name = primitive.name.as_str();
+        self.uses_tasks |= name.starts_with("task_") || name.starts_with("permit_");
+        if name == "invariant_of" {
+            return self.invariant_of(args.into_iter().next()?, ty);
+        }
+        if let Some(value) = self.primitive_in_place(name, &args, ty, span) {
+            return Some(value);
+        }
+        let at = self.at(span);
+        let mut value = Value::call(format!("{at}${name}({})", list(args, false)), ty);
+        if primitive.effect == Effect::Suspends {
+            value = self.spill(value);
+            self.line(format!("if ({value} === BLOCKED) {value} = {at}woken(yield);"));
+        } else if primitive.result == Some(Kind::List) && self.analysis.holds_bare_floats(ty) {
+            value = value.passed_to("withBareFloats");
+        }
+        Some(value)
+    }
+
+    fn primitive_in_place(&mut self, name: &str, args: &[Value], ty: &Ty, span: Span) -> Option<Value> {
+        let reading = |code: String| Value::derived(code, ty, Shape::Primary, args).at_least(Purity::Reads);
+        let float = |value: Value| value.narrowed(ty.clone()).bare_if(true);
+        Some(match (name, args) {
+            ("float", [number]) => float(number.clone().number()),
+            ("sqrt", [x]) => float(x.clone().number().passed_to("Math.sqrt")),
+            ("float_abs", [x]) => float(x.clone().number().passed_to("Math.abs")),
+            ("floor" | "ceil" | "truncate", [x]) => {
+                Value::call(format!("{}${name}({})", self.at(span), x.clone().number().code), ty)
+            }
+            ("list_len", [list]) if !self.analysis.may_be_shifted(&list.ty) => {
+                reading(format!("{list}.items.length"))
+            }
+            ("dict_len", [table]) => reading(format!("{table}.size")),
+            ("list_copy", [list]) => reading(format!("copyOfList({})", list.code)),
+            ("list_add", [_, _]) => {
+                let [list, item] = <[Value; 2]>::try_from(self.atoms(args.to_vec())).ok()?;
+                let (item, at) = (item.converted(self.analysis.holds_bare_floats(&list.ty)), self.at(span));
+                self.line(format!("if ({list}.locks !== 0) throw {at}mutationDuringIteration();"));
+                self.line(format!("{list}.items.push({});", item.code));
+                Value::none()
+            }
+            _ => return None,
+        })
+    }
+
+    fn invariant_of(&mut self, instance: Value, ty: &Ty) -> Option<Value> {
+        let cases = instance.ty.cases();
+        let groups = cases.iter().map(|&case| instance.ty.filter(|other| other == case)).collect();
+        self.split(instance, groups, ty, |emitter, group, _| {
+            let Case::Struct(id) = cases[group] else { return None };
+            Some(Value::atom(emitter.function_value(emitter.program.types[id].invariant?), ty))
+        })
+    }
+}

@@ -1,0 +1,50 @@
+// Runs one program for each line of standard input, and answers each with a line. See `session.rs`.
+
+const fs = require("node:fs");
+const vm = require("node:vm");
+
+function* requests() {
+  const chunk = Buffer.alloc(1 << 16);
+  let pieces = [];
+  // The next request is sent only after the answer, so a line break ends a chunk.
+  for (let count; (count = fs.readSync(0, chunk)) > 0; ) {
+    pieces.push(Buffer.from(chunk.subarray(0, count)));
+    if (chunk[count - 1] !== 10) continue;
+    yield JSON.parse(Buffer.concat(pieces).toString());
+    pieces = [];
+  }
+}
+
+/** Node's modules, with the given text as standard input. */
+function modulesWithInput(input) {
+  let unread = Buffer.from(input);
+  const readSync = (descriptor, buffer, offset, length, position) => {
+    if (descriptor !== 0) return fs.readSync(descriptor, buffer, offset, length, position);
+    const count = unread.copy(buffer, offset, 0, length);
+    unread = unread.subarray(count);
+    return count;
+  };
+  return (name) => (name === "node:fs" ? Object.create(fs, { readSync: { value: readSync } }) : require(name));
+}
+
+function answer(request) {
+  const output = { stdout: "", stderr: "" };
+  const outside = {
+    ...request.settings,
+    args: request.args,
+    stdout: (text) => (output.stdout += text),
+    stderr: (text) => (output.stderr += text),
+    require: modulesWithInput(request.stdin),
+  };
+  try {
+    const runtime = vm.runInThisContext(request.runtime, { filename: "aipo-runtime.js" });
+    const program = vm.runInThisContext(request.program, { filename: "app.js" })(runtime);
+    globalThis.run = () => runtime.execute(program, outside, "app.js");
+    const ending = vm.runInThisContext("run()", { timeout: request.milliseconds });
+    return { Ran: { ...output, ending } };
+  } catch (error) {
+    return error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? "TimedOut" : { Crashed: `${error.stack}` };
+  }
+}
+
+for (const request of requests()) fs.writeFileSync(1, `${JSON.stringify(answer(request))}\n`);
