@@ -1,6 +1,5 @@
 //! How a script ended, with the places that JavaScript reported traced back to the Aipo source.
 
-use aipo_compiler::hir::Role;
 use aipo_syntax::Span;
 use serde::Deserialize;
 
@@ -62,9 +61,7 @@ impl Script<'_> {
     fn problem(&self, reported: ReportedProblem) -> Problem {
         let site = |&place: &[u32; 2]| site_at(&self.mappings, place);
         let stack = reported.frames.iter().filter_map(site).map(|site| {
-            let function = &self.program.functions[site.function];
-            let name = match function.name.as_str() {
-                _ if function.role == Role::TopLevel => "<top level>",
+            let name = match self.program.functions[site.function].name.as_str() {
                 "" => "<fn>",
                 name => name,
             };

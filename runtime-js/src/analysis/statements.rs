@@ -36,7 +36,9 @@ pub fn declaration_order(program: &Program, main: FuncId) -> SecondaryMap<Global
                 count += 1;
                 order[*global] = count;
             }
-            Some(Stmt::Eval(expr)) => pending.extend(module_body(program, expr).map(|body| body.iter())),
+            Some(Stmt::Eval(expr) | Stmt::Return(expr)) => {
+                pending.extend(module_body(program, expr).map(|body| body.iter()))
+            }
             Some(_) => {}
         }
     }

@@ -16,7 +16,7 @@ pub enum Scope<'p> {
     Loop,
     Handler { label: String, reached: bool },
     Cleanup(&'p Block),
-    Inlined { label: String, outlet: Outlet, returns: u32, latest: Option<Value> },
+    Inlined { label: String, outlet: Outlet, returns: u32, latest: Option<Box<Value>> },
 }
 
 pub enum Exit {
@@ -74,7 +74,7 @@ impl<'p> Emitter<'_, 'p> {
                         _ => Value::atom("RAISED", &Ty::never()),
                     };
                     *returns += 1;
-                    *latest = Some(value.clone());
+                    *latest = Some(Box::new(value.clone()));
                     let line = inlined_return(label, outlet, value);
                     return self.function.code.push_str(&line);
                 }
@@ -101,7 +101,7 @@ impl<'p> Emitter<'_, 'p> {
         let Some(Scope::Inlined { label, outlet, returns, latest }) = self.function.scopes.pop() else {
             unreachable!("scopes are balanced")
         };
-        let Some(latest) = latest else {
+        let Some(latest) = latest.map(|value| *value) else {
             self.function.code.push_str(&code);
             return None;
         };
