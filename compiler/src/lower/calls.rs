@@ -322,6 +322,7 @@ impl Lowerer<'_> {
 
     /// A call whose arguments are bound at run time.
     pub(super) fn dynamic_call(&mut self, callee: Callee, arguments: Vec<Argument>, span: Span) -> Expr {
+        self.limit(arguments.len(), "arguments", span);
         let mut names = Vec::new();
         if arguments.iter().any(|argument| argument.name.is_some()) {
             self.report_repeated_names(arguments.iter().filter_map(|argument| argument.name));

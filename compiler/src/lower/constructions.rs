@@ -16,6 +16,7 @@ impl Lowerer<'_> {
     pub(super) fn construction(&mut self, path: &[Ident], fields: &[ast::Argument], span: Span) -> Operand {
         let arguments: Vec<_> =
             fields.iter().map(|field| self.argument(field.name.as_ref(), &field.value)).collect();
+        self.limit(fields.len(), "values", span);
         let ty = match self.resolve_path(path) {
             Some(Entity::Type(ty)) if !self.is_enum(ty) => ty,
             found => {
@@ -246,6 +247,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn with(&mut self, base: Operand, overrides: &[(Ident, ast::Expr)], span: Span) -> Expr {
+        self.limit(overrides.len(), "values", span);
         self.report_repeated_names(overrides.iter().map(|(name, _)| name));
         if let Operand::Value(_, Form::Construction(ty)) = base {
             for (name, _) in overrides {

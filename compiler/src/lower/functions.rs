@@ -133,12 +133,15 @@ impl Lowerer<'_> {
         let journals =
             may_journal && kind != FrameKind::TopLevel && self.hindsight.holds(Fact::Journals(span));
         self.scopes.enter_function(id, span, kind, journals);
+        self.scopes.frame().variables = self.tables.program.functions[id].params.len();
         let mut body = Vec::new();
         work(self, &mut body);
         if journals && !matches!(body.last(), Some(Stmt::Return(_))) {
             body.push(Stmt::Commit { caught: false, span });
         }
         let frame = self.scopes.leave_function();
+        self.limit(self.tables.program.functions[id].params.len(), "parameters", span);
+        self.limit(frame.captures.len(), "captured variables", span);
         let function = &mut self.tables.program.functions[id];
         function.journals |= journals;
         (function.body, function.captures) = (body, frame.captures);

@@ -178,9 +178,29 @@ impl Lowerer<'_> {
         }
         if is_opaque {
             self.tables.program.types[ty].form = TypeForm::Opaque;
-            self.tables.program.hooks.index = self.link_function("__index");
-            self.tables.program.hooks.next = self.link_function("__next");
+            self.link_opaque_hooks();
         }
+    }
+
+    fn link_opaque_hooks(&mut self) {
+        self.tables.program.hooks.index = self.link_function("__index");
+        self.tables.program.hooks.next = self.link_function("__next");
+    }
+
+    pub(super) fn link_journal_hooks(&mut self) {
+        self.tables.program.hooks.commit = self.link_function("__commit");
+        self.tables.program.hooks.settle = self.link_function("__settle");
+    }
+
+    pub(super) fn link_conversion_hook(&mut self) {
+        self.tables.program.hooks.convert = self.link_function("__convert");
+    }
+
+    /// For an open program: its code may meet types and values that later code brings.
+    pub(super) fn link_all_hooks(&mut self) {
+        self.link_opaque_hooks();
+        self.link_journal_hooks();
+        self.link_conversion_hook();
     }
 
     /// A method that is also a module's function takes its receiver there as a checked parameter.

@@ -134,8 +134,7 @@ impl Lowerer<'_> {
         }
         let mutable = self.tables.program.types[ty].fields.iter().filter(|field| field.mutable);
         self.tables.guarded_fields.extend(mutable.map(|field| field.name));
-        self.tables.program.hooks.commit = self.link_function("__commit");
-        self.tables.program.hooks.settle = self.link_function("__settle");
+        self.link_journal_hooks();
     }
 
     /// `T.name`, for a method or a receiverless function.

@@ -13,6 +13,7 @@ mod functions;
 mod imports;
 mod intrinsics;
 mod known_types;
+mod limits;
 mod linking;
 mod matching;
 mod methods;
@@ -110,6 +111,9 @@ impl<'a> Lowerer<'a> {
         // A module may give a method or an invariant to a type that it imports, so no body is
         // lowered until every module is declared.
         let bodies: Vec<_> = units.iter().map(|unit| self.declare_module(unit)).collect();
+        if self.mode.is_open() {
+            self.link_all_hooks();
+        }
         let mut steps = Vec::new();
         for (unit, bodies) in units.iter().zip(bodies) {
             self.home = Home::Module(unit.module);

@@ -174,7 +174,7 @@ impl Lowerer<'_> {
                 nodes::constant(Constant::Type(Class::Declared(ty)), span)
             }
             Entity::Kind(kind) => {
-                self.tables.program.hooks.convert = self.link_function("__convert");
+                self.link_conversion_hook();
                 nodes::constant(Constant::Type(Class::Builtin(kind)), span)
             }
             Entity::StandardModule(name) => Expr { kind: ExprKind::Global(self.module_dict(name)), span },

@@ -35,6 +35,8 @@ pub struct Frame {
     /// It needs commits.
     pub journals: bool,
     pub in_await_do: bool,
+    /// How many variables and temporaries are in scope, the parameters too.
+    pub variables: usize,
     pub captures: Vec<LocalId>,
     captured: FxHashSet<LocalId>,
     first_binding: usize,
@@ -91,6 +93,7 @@ impl Scopes {
             kind,
             journals,
             in_await_do: false,
+            variables: 0,
             captures,
             captured,
             first_binding,

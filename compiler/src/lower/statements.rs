@@ -28,7 +28,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn statements(&mut self, statements: &[ast::Stmt], out: &mut Block) {
-        self.nested(|this| statements.iter().for_each(|statement| this.statement(statement, out)));
+        self.nested(|this| {
+            for statement in statements {
+                let (first, outer) = (out.len(), this.scopes.frame().variables);
+                this.statement(statement, out);
+                this.scopes.frame().variables = outer;
+                this.count_variables(&out[first..], statement.span);
+            }
+        });
     }
 
     fn statement(&mut self, statement: &ast::Stmt, out: &mut Block) {

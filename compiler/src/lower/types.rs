@@ -32,6 +32,7 @@ impl Lowerer<'_> {
 
     pub(super) fn declare_struct(&mut self, name: &Ident, fields: &[FieldDecl]) -> TypeId {
         let ty = self.new_type(name.text.to_string(), TypeForm::Struct);
+        self.limit(fields.len(), "fields", name.span);
         fields.iter().for_each(|field| self.add_field(ty, &field.name, field.mutable));
         ty
     }
@@ -45,6 +46,7 @@ impl Lowerer<'_> {
             if self.tables.types[of].variants.insert(variant.name.text.clone(), ty).is_some() {
                 self.report_redeclared(&variant.name, None);
             }
+            self.limit(variant.fields.len(), "fields", variant.name.span);
             for (position, field) in variant.fields.iter().enumerate() {
                 let numbered = || Ident { text: position.to_string().into(), span: variant.name.span };
                 self.add_field(ty, &field.name.clone().unwrap_or_else(numbered), false);

@@ -2,7 +2,7 @@
 
 use aipo_compiler::Mode;
 
-use crate::{compiler, diagnose};
+use crate::{codes, compiler, diagnose};
 
 /// How deeply the brackets of the program's debug text nest.
 fn depth_of(source: &str) -> usize {
@@ -53,4 +53,21 @@ fn a_chain_of_imports_may_be_long() {
     let mut files: Vec<_> = files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
     files.push(("app/m3000.aipo", "export last\nlet last = 1"));
     assert_eq!(diagnose(&mut compiler(Mode::Run, &files), "import m0\nlast"), []);
+}
+
+#[test]
+fn what_cannot_be_numbered_is_refused() {
+    let many = |pattern: &str| String::from_iter((0..30_001).map(|n| pattern.replace('N', &n.to_string())));
+    for (start, pattern, end, expected) in [
+        ("fn f() {", "let vN = 1\n", "}", "TOO_LARGE"),
+        ("fn f() {", "if true { let vN = 1 }\n", "}", ""),
+        ("", "let vN = 1\n", "", ""),
+        ("fn f(", "vN,", ") {}", "TOO_LARGE"),
+        ("struct S {", "vN\n", "}", "TOO_LARGE"),
+        ("path.join(", "N,", ")", "TOO_LARGE"),
+        ("[", "N,", "]", ""),
+    ] {
+        let source = format!("{start}{}{end}", many(pattern));
+        assert_eq!(codes(&diagnose(&mut compiler(Mode::Run, &[]), &source)), expected, "{start}{pattern}");
+    }
 }

@@ -62,6 +62,7 @@ codes! {
         ImportCycle "SEM_IMPORT_CYCLE",
         UnknownModule "SEM_UNKNOWN_MODULE",
         ExportUnknown "SEM_EXPORT_UNKNOWN",
+        TooLarge "SEM_TOO_LARGE",
         PackageResolution "PKG_RESOLUTION",
         Overflow "RT_OVERFLOW",
         NonFiniteFloat "RT_NON_FINITE_FLOAT",
