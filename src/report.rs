@@ -25,6 +25,15 @@ impl Report {
         Report::new(warnings.collect(), sources)
     }
 
+    /// The warnings of a run on another engine.
+    #[doc(hidden)]
+    pub fn of_warnings(warnings: &[aipo_vm::Fault], sources: &SourceMap) -> Report {
+        let diagnose = |warning: &aipo_vm::Fault| {
+            Some(Diagnostic::new(Code::from_name(&warning.code)?, warning.span, &warning.message))
+        };
+        Report::new(warnings.iter().filter_map(diagnose).collect(), sources)
+    }
+
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }

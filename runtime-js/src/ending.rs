@@ -11,6 +11,8 @@ pub struct Ending {
     pub status: i32,
     pub fault: Option<Problem>,
     pub warnings: Vec<Problem>,
+    /// The name that each call of `test` was given.
+    pub test_names: Vec<String>,
 }
 
 /// A fault or a warning.
@@ -32,6 +34,7 @@ pub struct Reported {
     status: i32,
     fault: Option<ReportedProblem>,
     warnings: Vec<ReportedProblem>,
+    tests: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -53,6 +56,7 @@ impl Script<'_> {
     pub(crate) fn ending(&self, reported: Reported) -> Ending {
         Ending {
             status: reported.status,
+            test_names: reported.tests,
             fault: reported.fault.map(|fault| self.problem(fault)),
             warnings: reported.warnings.into_iter().map(|warning| self.problem(warning)).collect(),
         }

@@ -39,6 +39,16 @@ pub struct Script<'p> {
 pub struct Settings {
     pub grants: serde_json::Value,
     pub simulation: serde_json::Value,
+    pub tests: Option<Tests>,
+}
+
+/// Runs a script as `aipo test` does.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Tests {
+    /// Which call of `test` runs its body, counting from 0.
+    pub selected: Option<usize>,
+    /// Starts empty.
+    pub names: Vec<String>,
 }
 
 impl<'p> Script<'p> {

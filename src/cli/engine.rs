@@ -16,6 +16,9 @@ pub struct Engine {
     /// Only interpret
     #[arg(long, group = "which_engine")]
     no_jit: bool,
+    /// Compile to JavaScript, and run that with `node`
+    #[arg(long, group = "which_engine", conflicts_with_all = ["fuel", "max_memory"])]
+    pub js: bool,
     /// The original Aipo's name for `--no-jit`
     #[arg(long, group = "which_engine", value_parser = ["vm", "reg"], hide = true)]
     engine: Option<String>,

@@ -1,5 +1,6 @@
 //! Reads the command line and runs one command. Each command has a file of its own.
 
+mod build;
 mod capabilities;
 mod console;
 mod disasm;
@@ -10,7 +11,9 @@ mod fmt;
 mod input;
 mod messages;
 mod new;
+mod node;
 mod run;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -31,6 +34,10 @@ enum Command {
     Run(run::Args),
     /// Check a program and its imports without running it
     Check(input::Input),
+    /// Write a program as a JavaScript bundle
+    Build(build::Args),
+    /// Run a program on every engine, and compare the results
+    Verify(verify::Args),
     /// Format source files in place
     Fmt(fmt::Args),
     /// Print the compiled form of a program
@@ -78,6 +85,8 @@ fn execute(command: Option<Command>) -> Outcome {
         Command::Run(args) => run::execute(&args),
         Command::Disasm(args) => disasm::execute(&args),
         Command::Check(input) => input.compile().map(drop),
+        Command::Build(args) => build::execute(&args),
+        Command::Verify(args) => verify::execute(&args),
         Command::Fmt(args) => fmt::execute(&args),
         Command::New(args) => new::execute(&args),
         Command::Explain(args) => explain::execute(&args),

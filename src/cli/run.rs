@@ -2,9 +2,9 @@
 
 use aipo::{Config, Run};
 
-use super::Outcome;
 use super::engine::{Engine, flush_on_ctrl_c};
 use super::input::Input;
+use super::{Outcome, node};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +20,11 @@ pub struct Args {
 pub fn execute(args: &Args) -> Outcome {
     let config = Config { arguments: args.arguments.clone(), ..args.engine.config()? };
     let program = args.input.compile()?;
+    if args.engine.js {
+        let finished = node::run(&program, &config, None)?;
+        args.input.messages.show(&finished.warnings);
+        return finished.outcome.map_err(|error| args.input.messages.fail(error));
+    }
     flush_on_ctrl_c(&config.output);
     let mut run = Run::new(&program, &config);
     let outcome = run.execute().map_err(|error| args.input.messages.fail(error));

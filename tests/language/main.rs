@@ -17,7 +17,8 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use wait_timeout::ChildExt;
 use walkdir::WalkDir;
 
-const ENGINES: &[(&str, &[&str])] = &[("interp", &["--no-jit"]), ("gc-stress", &["--no-jit", "--gc-stress"])];
+const ENGINES: &[(&str, &[&str])] =
+    &[("interp", &["--no-jit"]), ("gc-stress", &["--no-jit", "--gc-stress"]), ("js", &["--js"])];
 
 /// Only a program that hangs gets near it.
 const PATIENCE: Duration = Duration::from_secs(120);

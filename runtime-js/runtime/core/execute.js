@@ -15,7 +15,7 @@ import { Exit, flush, host, warnings } from "./host.js";
  * @property {{text: string, frames: number[][]}[]} notes
  */
 
-/** @typedef {{status: number, fault: Problem | null, warnings: Problem[]}} Ending */
+/** @typedef {{status: number, fault: Problem | null, warnings: Problem[], tests: string[]}} Ending */
 
 /** A Failure's site is a line, and means the last place on it. */
 const END_OF_LINE = 0xffffffff;
@@ -69,7 +69,7 @@ export function execute(program, outside, file) {
   Object.assign(host, outside);
   /** @type {any} */ (Error).stackTraceLimit = 200;
   /** @type {Ending} */
-  const ending = { status: 0, fault: null, warnings: [] };
+  const ending = { status: 0, fault: null, warnings: [], tests: host.tests?.names ?? [] };
   for (const step of [program, flush]) {
     try {
       step();

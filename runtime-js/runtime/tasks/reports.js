@@ -1,7 +1,7 @@
 // Words what went wrong among tasks: cycles, deadlock, the tick limit and Failures that nobody saw.
 
 import { fault } from "../core/faults.js";
-import { writeError } from "../core/host.js";
+import { warnings } from "../core/host.js";
 import { chainLinks } from "./chains.js";
 import { scheduler } from "./scheduler.js";
 import { AWAITING } from "./task.js";
@@ -43,8 +43,8 @@ function unobservedFailures() {
 }
 
 export function reportUnobserved() {
-  for (const { message } of unobservedFailures()) {
-    writeError(`warning: [AIPO_RT_UNOBSERVED_FAILURE] ${message}\n`);
+  for (const { message, site } of unobservedFailures()) {
+    warnings.push(Object.assign(fault("UNOBSERVED_FAILURE", message), { site, stack: "" }));
   }
 }
 
