@@ -211,19 +211,19 @@ impl Table {
         self.cell().header.flags & HOLDS_CALLABLE != 0
     }
 
-    /// The first entry that `matches` along a hash's probe sequence, or else the free slot at its end.
+    /// The first entry that `matches` along a hash's probe sequence, if any, and the slot it ended at.
     #[inline(always)]
-    fn probe(self, hash: u32, matches: impl Fn(Value) -> bool) -> Result<*mut Entry, *mut u32> {
+    fn probe(self, hash: u32, matches: impl Fn(Value) -> bool) -> (Option<*mut Entry>, *mut u32) {
         let cell = self.cell();
         let mut position = hash;
         loop {
             // SAFETY: the mask keeps within the slots, of which half are free, and a slot names an entry.
             unsafe {
                 let slot = cell.slots.add((position & cell.mask) as usize);
-                let Some(index) = (*slot).checked_sub(1) else { return Err(slot) };
+                let Some(index) = (*slot).checked_sub(1) else { return (None, slot) };
                 let entry = cell.entries.add(index as usize);
                 if matches((*entry).key) {
-                    return Ok(entry);
+                    return (Some(entry), slot);
                 }
             }
             position = position.wrapping_add(1);
@@ -233,7 +233,7 @@ impl Table {
     #[inline(always)]
     fn find_canonical(self, key: Canonical) -> Option<*mut Entry> {
         let hash = key.hash();
-        self.probe(hash, |stored| key.matches(hash, stored)).ok()
+        self.probe(hash, |stored| key.matches(hash, stored)).0
     }
 
     /// The entry of a key, which stays in place until a key is added or removed.
@@ -303,8 +303,8 @@ impl Table {
     /// There must be room.
     #[inline(always)]
     fn append(self, entry: Entry) -> *mut Entry {
-        let hash = StoredKey(entry.key).hash();
-        let Err(slot) = self.probe(hash, |_| false) else { unreachable!("nothing matches") };
+        // Taking over a gap's slot keeps a key that comes and goes from lengthening its own probe.
+        let (_, slot) = self.probe(StoredKey(entry.key).hash(), Value::is_absent);
         let cell = self.cell();
         let place = cell.entries.wrapping_add(cell.used as usize);
         cell.used += 1;
@@ -389,7 +389,7 @@ impl Table {
 
     /// The value under another table's key.
     pub(crate) fn get_stored(self, key: StoredKey) -> Option<Value> {
-        let entry = self.probe(key.hash(), |stored| key.matches(StoredKey(stored))).ok()?;
+        let entry = self.probe(key.hash(), |stored| key.matches(StoredKey(stored))).0?;
         // SAFETY: the entry was just found.
         Some(unsafe { (*entry).value })
     }
@@ -411,5 +411,30 @@ pub(super) unsafe fn trace(cell: *mut Header, marker: &mut Marker) {
     for entry in table.entries() {
         marker.mark(entry.key);
         marker.mark(entry.value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_key_that_comes_and_goes_keeps_a_short_probe() -> Outcome<()> {
+        let mut heap = Heap::new(false);
+        let (table, key) = (heap.dict(), Value::int(5));
+        (0..1100).try_for_each(|int| table.insert(&mut heap, Value::int(int), Value::NONE))?;
+        for _ in 0..500 {
+            table.remove(&mut heap, key)?;
+            table.insert(&mut heap, key, Value::NONE)?;
+        }
+        let steps = Cell::new(0);
+        table.probe(hash_word(key), |stored| {
+            steps.set(steps.get() + 1);
+            stored == key
+        });
+        assert!(steps.get() < 10, "the probe took {} steps", steps.get());
+        Ok(())
     }
 }
