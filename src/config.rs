@@ -16,7 +16,7 @@ pub struct Config {
     pub no_jit: bool,
     /// How many calls or loop iterations make code hot. Setting it makes compilation synchronous.
     pub jit_threshold: Option<u32>,
-    /// How many calls and loop iterations may run. The count is the same on both tiers.
+    /// How many calls and loop iterations may run each time that the host enters. The count is the same on both tiers.
     pub fuel: Option<u64>,
     /// The most bytes that the program's data may occupy.
     pub max_memory: Option<usize>,
@@ -49,6 +49,11 @@ impl Interrupt {
     /// The code stops at its next call or loop iteration, with the fault `AIPO_RT_INTERRUPTED`.
     pub fn trigger(&self) {
         self.0.interrupt();
+    }
+
+    /// Withdraws a trigger that came while no code ran, which would otherwise stop the next call.
+    pub fn reset(&self) {
+        self.0.withdraw_interrupt();
     }
 
     #[doc(hidden)]

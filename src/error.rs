@@ -1,9 +1,13 @@
 //! All that can go wrong in a call of this crate.
 
+use std::collections::HashMap;
+use std::io;
+use std::path::PathBuf;
+
 use aipo_syntax::{Code, Diagnostic, Location, SourceMap};
 use aipo_vm::Stop;
 
-use crate::Report;
+use crate::{ConversionError, Report};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,6 +23,19 @@ pub enum Error {
     /// The code called `env.exit`, or the reader of its output went away.
     #[error("the program exited with status {0}")]
     Exit(i32),
+    /// The function or task gave a Failure with this message.
+    #[error("{0}")]
+    Failure(String),
+    /// The task that was asked about.
+    #[error("the task was cancelled")]
+    Cancelled,
+    /// A name is not defined, or cannot be registered.
+    #[error("{0}")]
+    Name(String),
+    #[error(transparent)]
+    Conversion(#[from] ConversionError),
+    #[error("cannot read '{}': {source}", path.display())]
+    Read { path: PathBuf, source: io::Error },
 }
 
 impl Error {
@@ -71,7 +88,7 @@ impl Fault {
     pub fn new(fault: &aipo_vm::Fault, sources: &SourceMap) -> Fault {
         let mut stack: Vec<Frame> = Vec::with_capacity(fault.stack.len());
         // Finding a column takes as long as the line is, and a recursion repeats a few places.
-        let mut located = std::collections::HashMap::new();
+        let mut located = HashMap::new();
         for activation in &fault.stack {
             let location = located.entry(activation.span).or_insert_with(|| sources.locate(activation.span));
             stack.push(Frame { function: activation.function.clone(), location: location.clone() });

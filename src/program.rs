@@ -70,6 +70,6 @@ pub(crate) fn compile(compiler: &mut Compiler, path: &Path, source: &[u8]) -> Re
 
 /// Walks over trees recurse as deep as source may nest, which a host's thread may have no room for.
 pub(crate) fn with_room_for_trees<T>(walk: impl FnOnce() -> T) -> T {
-    const ROOM: usize = 4 << 20;
-    stacker::maybe_grow(ROOM, 2 * ROOM, walk)
+    const ROOM: usize = 1 << 20;
+    stacker::maybe_grow(ROOM, 4 * ROOM, walk)
 }

@@ -17,14 +17,6 @@ impl Report {
         Report { diagnostics, sources: sources.clone() }
     }
 
-    /// Takes the warnings about tasks that failed with nothing to await them.
-    pub(crate) fn of_unobserved_failures(vm: &mut Vm, sources: &SourceMap) -> Report {
-        let failures = vm.take_unobserved_failures().into_iter();
-        let warnings =
-            failures.map(|failure| Diagnostic::new(Code::UnobservedFailure, failure.span, failure.message));
-        Report::new(warnings.collect(), sources)
-    }
-
     /// The warnings of a run on another engine.
     #[doc(hidden)]
     pub fn of_warnings(warnings: &[aipo_vm::Fault], sources: &SourceMap) -> Report {
@@ -64,4 +56,10 @@ impl fmt::Debug for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// Takes the warnings about tasks that failed with nothing to await them.
+pub(crate) fn unobserved_failures(vm: &mut Vm) -> Vec<Diagnostic> {
+    let failures = vm.take_unobserved_failures().into_iter();
+    failures.map(|failure| Diagnostic::new(Code::UnobservedFailure, failure.span, failure.message)).collect()
 }

@@ -2,7 +2,7 @@
 
 use aipo_vm::Vm;
 
-use crate::program::with_room_for_trees;
+use crate::report::unobserved_failures;
 use crate::{Config, Error, Program, Report, Result};
 
 /// A [`Program`] with a fresh state, as `aipo run` runs it.
@@ -18,20 +18,19 @@ impl Run {
 
     /// Runs the program to its end, and flushes its output.
     pub fn execute(&mut self) -> Result<()> {
-        let outcome = with_room_for_trees(|| self.vm.run_main());
+        let outcome = self.vm.run_main();
         let flushed = self.vm.host.flush();
         outcome.and(flushed).map_err(|stop| Error::stopped(stop, self.program.sources()))
     }
 
     /// After the run, a warning for each task that failed with nothing to await it.
     pub fn take_warnings(&mut self) -> Report {
-        Report::of_unobserved_failures(&mut self.vm, self.program.sources())
+        Report::new(unobserved_failures(&mut self.vm), self.program.sources())
     }
 
     /// The program's bytecode, as text, with that of the library functions it uses if asked.
     pub fn disassemble(&mut self, library: bool) -> Result<String> {
-        with_room_for_trees(|| self.vm.disassemble(library))
-            .map_err(|stop| Error::stopped(stop, self.program.sources()))
+        self.vm.disassemble(library).map_err(|stop| Error::stopped(stop, self.program.sources()))
     }
 
     #[doc(hidden)]

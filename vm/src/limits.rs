@@ -36,6 +36,11 @@ impl Signals {
         self.raise(SAMPLE);
     }
 
+    /// Withdraws an interrupt that has not been seen yet.
+    pub fn withdraw_interrupt(&self) {
+        self.0.fetch_and(!INTERRUPT, Ordering::Relaxed);
+    }
+
     fn raise(&self, signal: u8) {
         self.0.fetch_or(signal, Ordering::Relaxed);
     }

@@ -1,10 +1,12 @@
 //! One running program: its heap, its linked tables and the state of the task that runs.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use aipo_compiler::hir::{FuncId, Program, Role};
 use rustc_hash::FxHashMap;
+use slab::Slab;
 
 use crate::fault::{Outcome, Stop};
 use crate::heap::Heap;
@@ -38,6 +40,8 @@ pub struct Vm {
     pub tasks: Tasks,
     /// What the primitive `call_host` calls, by index.
     pub host_functions: Vec<HostFunction>,
+    /// The values that a host holds. They are shared because its handles may outlive the `Vm`.
+    pub roots: Rc<RefCell<Slab<Value>>>,
     /// A buffer to build text in, to be taken and put back.
     pub scratch: String,
     /// That of the activation which called the running primitive.
@@ -66,6 +70,7 @@ impl Vm {
             host,
             tasks: Tasks::default(),
             host_functions: Vec::new(),
+            roots: Rc::default(),
             scratch: String::new(),
             context: Context::default(),
             linked: Linked::default(),
@@ -152,10 +157,12 @@ impl Vm {
     #[cold]
     pub(crate) fn collect(&mut self, major: bool) {
         self.save_stack_extent();
-        let Vm { heap, tasks, linked, running, young_tasks, journal, saved_journals, native, .. } = self;
+        let Vm { heap, roots, tasks, linked, running, young_tasks, journal, saved_journals, native, .. } =
+            self;
         running.inspect(|task| heap.remember(task.value().header()));
         heap.collect(major, native.stack_base, |marker| {
             linked.mark(marker);
+            roots.borrow().iter().for_each(|(_, value)| marker.mark(*value));
             marker.mark(native.raised);
             running.inspect(|task| marker.mark(task.value()));
             let unfinished = young_tasks.drain(..).filter(|task| !task.frames().stack.is_null());

@@ -81,6 +81,7 @@ codes! {
         OutOfFuel "RT_OUT_OF_FUEL",
         OutOfMemory "RT_OUT_OF_MEMORY",
         Interrupted "RT_INTERRUPTED",
+        HostPanic "RT_HOST_PANIC",
         Output "RT_OUTPUT",
     }
     Warning {
