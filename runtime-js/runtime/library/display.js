@@ -2,14 +2,13 @@
 //
 // Containers are walked with an explicit stack, so data of any depth has a display.
 
-import { fault } from "../core/faults.js";
+import { MAX_LENGTH, fault } from "../core/faults.js";
 import { write } from "../core/host.js";
 import { listItems } from "../core/lists.js";
 import { stringLength, text } from "../core/strings.js";
 import { Struct, fieldValues } from "../core/structs.js";
 import { isInt } from "../core/values.js";
 import { floatText } from "./numbers.js";
-import { LONGEST_TEXT } from "./text.js";
 
 /** @import { Value } from "../core/values.js" */
 
@@ -140,8 +139,8 @@ function containerText(root, quoting) {
       done += piece;
       doneLength += stringLength(piece);
       recent = "";
-      if (doneLength > LONGEST_TEXT) {
-        throw fault("OVERFLOW", `a display exceeds the limit of ${LONGEST_TEXT} characters`);
+      if (doneLength > MAX_LENGTH) {
+        throw fault("OVERFLOW", `a display exceeds the limit of ${MAX_LENGTH} characters`);
       }
     }
   }

@@ -1,7 +1,7 @@
 // Extended grapheme clusters, from the host's `Intl.Segmenter`.
 
 import { List } from "../core/lists.js";
-import { rejoined } from "./text.js";
+import { joined } from "../core/strings.js";
 
 /** @type {Intl.Segmenter | undefined} */
 let graphemeSegmenter;
@@ -39,5 +39,5 @@ export function $string_graphemes(string) {
 
 /** @param {string} string */
 export function $string_reverse(string) {
-  return rejoined(graphemesOf(string).reverse().join(""));
+  return joined(graphemesOf(string).reverse().join(""));
 }

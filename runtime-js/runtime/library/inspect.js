@@ -46,7 +46,8 @@ export function $is_struct(value) {
 
 /** @param {Value} instance */
 export function $copy_struct(instance) {
-  return copyStruct(instance);
+  // A variant without fields has one identity.
+  return instance.type.form === "variant" && instance.type.fields.length === 0 ? instance : copyStruct(instance);
 }
 
 /** @param {Bytes} bytes */

@@ -1,7 +1,7 @@
 // The List primitives.
 
 import { checkUnlocked, outOfRange } from "../core/faults.js";
-import { List, editItems, listAdd, listItems, listLength, listRemoveAt, listSet } from "../core/lists.js";
+import { List, copyOfList, editItems, listAdd, listItems, listLength, listRemoveAt, listSet } from "../core/lists.js";
 
 /** @import { Value } from "../core/values.js" */
 
@@ -12,12 +12,14 @@ export function $list_with_capacity() {
 
 /** @param {List} list */
 export function $list_copy(list) {
-  return new List(listItems(list).slice());
+  return copyOfList(list);
 }
 
 /** @param {List} list */
 export function $list_reversed(list) {
-  return new List(listItems(list).slice().reverse());
+  const reversed = copyOfList(list);
+  editItems(reversed).reverse();
+  return reversed;
 }
 
 /**
@@ -26,9 +28,9 @@ export function $list_reversed(list) {
  */
 export function $list_repeat(list, count) {
   const length = listLength(list) * count;
-  let items = listItems(list).slice();
+  let items = editItems(list);
   while (items.length * 2 <= length) items = items.concat(items);
-  return new List(items.concat(items.slice(0, length - items.length)));
+  return new List(items.concat(items.slice(0, length - items.length)), list.floats);
 }
 
 /** @param {List} list */

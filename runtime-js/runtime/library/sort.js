@@ -2,7 +2,7 @@
 
 import { List, listItems } from "../core/lists.js";
 import { compareStrings, seen } from "../core/strings.js";
-import { numberOf } from "../core/values.js";
+import { float, isFloat, isInt, numberOf } from "../core/values.js";
 
 /** @import { Value } from "../core/values.js" */
 
@@ -34,8 +34,13 @@ export function $sort_by_scalars(list, keyList, descending) {
  */
 function sortInterchangeable(items) {
   if (typeof items[0] === "string") return items.slice().sort(seen.pairs ? compareStrings : undefined);
-  if (items.length < 16 || !items.every((item) => typeof item === "number")) return undefined;
-  const small = items.every((item) => (item | 0) === item);
-  const numbers = (small ? new Int32Array(items) : new Float64Array(items)).sort();
-  return items.map((_, position) => numbers[position]);
+  if (items.length < 32) return items.every(isInt) ? items.slice().sort((a, b) => a - b) : undefined;
+  if (items.every((item) => typeof item === "number")) {
+    const small = items.every((item) => (item | 0) === item);
+    const numbers = (small ? new Int32Array(items) : new Float64Array(items)).sort();
+    return items.map((_, position) => numbers[position]);
+  }
+  if (!items.every((item) => isFloat(item) && !Object.is(numberOf(item), -0))) return undefined;
+  const floats = new Float64Array(items.map(numberOf)).sort();
+  return items.map((_, position) => float(floats[position]));
 }

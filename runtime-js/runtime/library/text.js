@@ -1,29 +1,9 @@
 // The String primitives, but for those that find graphemes and words.
 
-import { fault } from "../core/faults.js";
+import { MAX_LENGTH, checkLength } from "../core/faults.js";
 import { List, listItems } from "../core/lists.js";
-import { offsetOf, seen, stringLength, text } from "../core/strings.js";
+import { joined, offsetOf, seen, stringLength, text } from "../core/strings.js";
 import { Bytes } from "../core/values.js";
-
-/** The most code points that a String may have. */
-export const LONGEST_TEXT = 120000000;
-
-/**
- * Refuses a String that is too long, before trying to make it.
- * @param {number} length In code points.
- */
-function checkTextLength(length) {
-  if (length <= LONGEST_TEXT) return;
-  throw fault("OVERFLOW", `a result of length ${length} exceeds the limit of ${LONGEST_TEXT}`);
-}
-
-/**
- * The String for text that was put together from other Strings.
- * @param {string} joined
- */
-export function rejoined(joined) {
-  return seen.marks ? text(joined) : joined;
-}
 
 /** @param {string} string */
 export function $string_len(string) {
@@ -160,9 +140,11 @@ export function $string_trim(string, atStart, atEnd) {
  * @param {string} replacement
  */
 export function $string_replace(string, old, replacement) {
+  const short = string.length * replacement.length <= MAX_LENGTH;
+  if (short && !replacement.includes("$")) return joined(string.replaceAll(old, replacement));
   const kept = string.split(old);
-  checkTextLength(stringLength(string) + (kept.length - 1) * (stringLength(replacement) - stringLength(old)));
-  return rejoined(kept.join(replacement));
+  checkLength(stringLength(string) + (kept.length - 1) * (stringLength(replacement) - stringLength(old)));
+  return joined(kept.join(replacement));
 }
 
 /**
@@ -170,7 +152,7 @@ export function $string_replace(string, old, replacement) {
  * @param {number} count
  */
 export function $string_repeat(string, count) {
-  return rejoined(string.repeat(count));
+  return joined(string.repeat(count));
 }
 
 /**
@@ -220,11 +202,11 @@ export function $string_join(separator, list) {
     if (typeof part !== "string") return null;
     units += part.length;
   }
-  if (units > LONGEST_TEXT) {
+  if (units > MAX_LENGTH) {
     const separators = (parts.length - 1) * stringLength(separator);
-    checkTextLength(parts.reduce((length, part) => length + stringLength(part), separators));
+    checkLength(parts.reduce((length, part) => length + stringLength(part), separators));
   }
-  return rejoined(parts.join(separator));
+  return joined(parts.join(separator));
 }
 
 /** @param {string} string */

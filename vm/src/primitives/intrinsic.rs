@@ -183,7 +183,9 @@ fn fault(_: &mut Vm, code: Str, message: Str) -> Outcome<()> {
 }
 
 fn copy_struct(vm: &mut Vm, instance: Struct) -> Struct {
-    if matches!(vm.program.types[instance.type_id()].form, TypeForm::Variant { unit: true, .. }) {
+    if instance.field_count() == 0
+        && matches!(vm.program.types[instance.type_id()].form, TypeForm::Variant { .. })
+    {
         return instance;
     }
     instance.copy(&mut vm.heap)

@@ -1,20 +1,21 @@
-// The two 32-bit halves of a Float.
+// The two 32-bit halves of a Float, on a little-endian host.
 
-const FLOAT_BITS = new DataView(new ArrayBuffer(8));
+const FLOAT_CELL = new Float64Array(1);
+const FLOAT_WORDS = new Int32Array(FLOAT_CELL.buffer);
 
 /**
  * The sign, the exponent and the first 20 bits of the fraction, as a signed integer.
  * @param {number} x
  */
 export function highWord(x) {
-  FLOAT_BITS.setFloat64(0, x, true);
-  return FLOAT_BITS.getInt32(4, true);
+  FLOAT_CELL[0] = x;
+  return FLOAT_WORDS[1];
 }
 
 /** @param {number} x */
 export function lowWord(x) {
-  FLOAT_BITS.setFloat64(0, x, true);
-  return FLOAT_BITS.getInt32(0, true);
+  FLOAT_CELL[0] = x;
+  return FLOAT_WORDS[0];
 }
 
 /**
@@ -30,9 +31,9 @@ export function magnitudeWord(x) {
  * @param {number} low
  */
 export function fromWords(high, low) {
-  FLOAT_BITS.setInt32(4, high, true);
-  FLOAT_BITS.setInt32(0, low, true);
-  return FLOAT_BITS.getFloat64(0, true);
+  FLOAT_WORDS[1] = high;
+  FLOAT_WORDS[0] = low;
+  return FLOAT_CELL[0];
 }
 
 /**
@@ -40,12 +41,16 @@ export function fromWords(high, low) {
  * @param {number} x
  */
 export function leadingPart(x) {
-  return fromWords(highWord(x), 0);
+  FLOAT_CELL[0] = x;
+  FLOAT_WORDS[0] = 0;
+  return FLOAT_CELL[0];
 }
+
+const POWERS_OF_TWO = new Float64Array(2046).map((_, index) => fromWords((index + 1) << 20, 0));
 
 /** @param {number} exponent From -1022 to 1023. */
 export function powerOfTwo(exponent) {
-  return fromWords((exponent + 1023) << 20, 0);
+  return POWERS_OF_TWO[exponent + 1022];
 }
 
 /**
