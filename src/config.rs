@@ -22,6 +22,12 @@ pub struct Config {
     pub max_memory: Option<usize>,
     /// Lets another thread stop running code.
     pub interrupt: Option<Interrupt>,
+    /// It is a fault for the virtual clock to pass this tick.
+    pub max_ticks: Option<u64>,
+    /// Seeds `random`, and shuffling.
+    pub seed: i64,
+    /// Picks among the runnable tasks at random, to bring out code that relies on one order.
+    pub shuffle: bool,
     pub grants: Grants,
     /// What `env.args()` gives.
     pub arguments: Vec<String>,
@@ -66,12 +72,21 @@ impl Config {
     pub(crate) fn machine(&self, program: Arc<hir::Program>) -> Box<Vm> {
         let mut host = Host::new(Box::new(self.output.clone()), self.output.prompt);
         (host.grants, host.arguments) = (self.grants.clone(), self.arguments.clone());
+        host.seed = self.seed;
         if self.standard_streams {
             host.set_input(Box::new(io::stdin()));
             host.errors = Box::new(io::stderr());
         }
         let signals = self.interrupt.as_ref().map(|interrupt| interrupt.0.clone());
         let limits = Limits { fuel: self.fuel, memory: self.max_memory, signals };
-        Vm::new(program, host, Options { tier: None, limits, gc_stress: self.debugging.gc_stress })
+        let options = Options { tier: None, limits, gc_stress: self.debugging.gc_stress };
+        let mut vm = Vm::new(program, host, options);
+        if self.shuffle {
+            vm.shuffle_tasks(self.seed as u32);
+        }
+        if let Some(last) = self.max_ticks {
+            vm.limit_ticks(last);
+        }
+        vm
     }
 }

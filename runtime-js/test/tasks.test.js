@@ -207,13 +207,13 @@ test("the clock may reach its limit but not pass it", () => {
 
 test("shuffling reaches every order", () => {
   const orders = new Set();
-  for (let shuffle = 0; shuffle < 200; shuffle++) {
+  for (let seed = 0; seed < 200; seed++) {
     /** @type {string[]} */
     const log = [];
     function* main() {
       yield* result($task_wait_all(new List(["a", "b", "c", "d"].map((name) => sleeper(log, name, 1)))));
     }
-    run(main, { shuffle });
+    run(main, { seed, shuffle: true });
     orders.add(log.join());
   }
   assert.equal(orders.size, 24);

@@ -13,6 +13,9 @@ mod messages;
 mod new;
 mod node;
 mod run;
+mod simulation;
+mod sweep;
+mod trace;
 mod verify;
 
 use std::process::ExitCode;

@@ -17,13 +17,18 @@ pub struct Finished {
 pub fn settings(config: &Config) -> Outcome<Settings> {
     let grants = serde_json::to_value(&config.grants)
         .map_err(|error| Exit::Usage(format!("cannot grant that folder to JavaScript: {error}")))?;
-    Ok(Settings { grants, ..Settings::default() })
+    let simulation =
+        serde_json::json!({"seed": config.seed, "shuffle": config.shuffle, "maxTicks": config.max_ticks});
+    Ok(Settings { grants, simulation, ..Settings::default() })
 }
 
 /// The program shares this process's standard streams.
 pub fn run(program: &Program, config: &Config, tests: Option<Tests>) -> Outcome<Finished> {
-    let settings = Settings { tests, ..settings(config)? };
-    let ending = match Script::new(program.hir()).run(&settings, &config.arguments, note_ctrl_c()) {
+    run_with(program, config, &Settings { tests, ..settings(config)? })
+}
+
+pub fn run_with(program: &Program, config: &Config, settings: &Settings) -> Outcome<Finished> {
+    let ending = match Script::new(program.hir()).run(settings, &config.arguments, note_ctrl_c()) {
         Ok(ending) => ending,
         Err(aipo_runtime_js::Error::Interrupted) => return Err(Exit::Status(130)),
         Err(error) => return Err(Exit::Usage(error.to_string())),

@@ -13,8 +13,8 @@
  *   of `test` runs its body, and the names of the calls so far.
  * @property {((name: string) => any) | null} require Loads a module of Node, such as `node:fs` or
  *   `node:process`; null in a browser. The program runs in a Worker, where `chdir` is refused.
- * @property {{shuffle?: number | null, maxTicks?: number | null, trace?: string | null} | null} simulation
- *   The seed for shuffling, the last tick, and the file that the scheduler logs its events to.
+ * @property {{seed?: number, shuffle?: boolean, maxTicks?: number | null, trace?: string} | null} simulation
+ *   The flags of those names, but `trace` is the file that the scheduler logs its events to.
  */
 
 /** @type {Host} */

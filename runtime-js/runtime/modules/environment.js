@@ -40,7 +40,7 @@ export function $monotonic_seconds() {
 }
 
 export function $host_seed() {
-  return host.tests === null ? 0 : TEST_SEED;
+  return host.tests === null ? (host.simulation?.seed ?? 0) : TEST_SEED;
 }
 
 /** @param {string} name */

@@ -5,7 +5,7 @@ import { BLOCKED, callbacks, resume } from "../core/fibers.js";
 import { Exit, host } from "../core/host.js";
 import { Failure } from "../core/values.js";
 import { nextDueBucket } from "./clock.js";
-import { deadlockFault, reportUnobserved, tickLimitFault } from "./reports.js";
+import { deadlockFault, placeOfBlocked, reportUnobserved, tickLimitFault } from "./reports.js";
 import { dropTask, finishTask, nextTask, scheduler, startTask } from "./scheduler.js";
 import { startShuffling } from "./shuffle.js";
 import { WITHDRAWN } from "./task.js";
@@ -21,8 +21,8 @@ import { flushTrace, startTracing, traceEvent, traceLog } from "./trace.js";
  * @returns {Value}
  */
 export function runTasks(frame) {
-  const { shuffle, maxTicks, trace } = host.simulation ?? {};
-  if (typeof shuffle === "number") startShuffling(shuffle);
+  const { seed = 0, shuffle, maxTicks, trace } = host.simulation ?? {};
+  if (shuffle) startShuffling(seed);
   if (typeof trace === "string") startTracing(trace);
   scheduler.horizon = maxTicks ?? Infinity;
   const main = startTask(frame, "main");
@@ -50,8 +50,7 @@ function runUntilFinished(main) {
       if (task === null) {
         // The main script is blocked for good, and faults where it stands.
         const stuck = nextDueBucket() === null ? deadlockFault() : tickLimitFault();
-        resume(main, stuck);
-        throw stuck;
+        throw Object.assign(stuck, { stack: placeOfBlocked(main).stack });
       }
       scheduler.running = task;
       if (scheduler.tracing) traceEvent("run", task, "");

@@ -1,11 +1,13 @@
 // Words what went wrong among tasks: cycles, deadlock, the tick limit and Failures that nobody saw.
 
-import { fault } from "../core/faults.js";
+import { Fault, fault } from "../core/faults.js";
+import { resume } from "../core/fibers.js";
 import { warnings } from "../core/host.js";
 import { chainLinks } from "./chains.js";
 import { scheduler } from "./scheduler.js";
 import { AWAITING } from "./task.js";
 
+/** @import { Note } from "../core/faults.js" */
 /** @import { Task } from "./task.js" */
 
 /** How many tasks a report describes one by one. */
@@ -48,11 +50,27 @@ export function reportUnobserved() {
   }
 }
 
+/**
+ * An error whose stack is where a blocked task stands. Only making it fault can tell, so the program
+ * must be about to end.
+ * @param {Task} task
+ * @returns {Fault}
+ */
+export function placeOfBlocked(task) {
+  try {
+    if (!(task.value instanceof Fault)) resume(task, (task.value = fault("AWAIT_CYCLE", "")));
+  } catch (error) {
+    task.value = error;
+  }
+  return task.value;
+}
+
 /** @param {Task[]} tasks Blocked ones. */
 function describeBlocked(tasks) {
+  /** @type {Note[]} */
   const notes = tasks.slice(0, TASKS_DESCRIBED).map((task) => {
     const doing = task.state === AWAITING ? `awaits task #${task.waitsFor.number}` : "is blocked";
-    return `${taskLabel(task)} ${doing}`;
+    return { text: `${taskLabel(task)} ${doing}`, at: placeOfBlocked(task) };
   });
   if (tasks.length > notes.length) notes.push(`${tasks.length - notes.length} more are blocked`);
   return notes;
@@ -60,7 +78,7 @@ function describeBlocked(tasks) {
 
 /**
  * @param {Task[]} tasks
- * @param {string[]} notes
+ * @param {Note[]} notes
  */
 function awaitCycleFault(tasks, notes) {
   return fault("AWAIT_CYCLE", `task await cycle: ${tasks.map((task) => task.number).join(" -> ")}`, notes);

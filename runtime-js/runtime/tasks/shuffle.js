@@ -8,7 +8,7 @@ import { SHUFFLED } from "./task.js";
 
 const shuffler = { generator: 0, candidates: /** @type {Task[]} */ ([]) };
 
-/** @param {number} seed Of 32 bits. */
+/** @param {number} seed Its low 32 bits count. */
 export function startShuffling(seed) {
   scheduler.shuffling = true;
   shuffler.generator = seed | 0;

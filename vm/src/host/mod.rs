@@ -18,6 +18,8 @@ pub struct Host {
     pub arguments: Vec<String>,
     pub grants: Grants,
     pub tests: Option<TestPlan>,
+    /// That of the default random generator.
+    pub seed: i64,
     /// Where `io.eprintln` writes.
     pub errors: Box<dyn Write>,
     /// Its owner buffers it, so that another thread can flush it.
@@ -47,6 +49,7 @@ impl Host {
             arguments: Vec::new(),
             grants: Grants::default(),
             tests: None,
+            seed: 0,
             errors: Box::new(io::sink()),
             output,
             unflushed: false,

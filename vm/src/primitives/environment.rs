@@ -68,7 +68,7 @@ fn monotonic_seconds(vm: &mut Vm) -> f64 {
 }
 
 fn host_seed(vm: &mut Vm) -> i64 {
-    if vm.host.tests.is_some() { TEST_SEED } else { 0 }
+    if vm.host.tests.is_some() { TEST_SEED } else { vm.host.seed }
 }
 
 fn test_selected(vm: &mut Vm, name: Str) -> bool {

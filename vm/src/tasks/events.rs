@@ -1,11 +1,13 @@
 //! Tells a listener what the scheduler does. The JavaScript scheduler logs the same events.
 
 use aipo_scheduler::{Notice, Tick};
+use serde::Deserialize;
 
 use super::Tasks;
 use crate::object::Task;
+use crate::vm::Vm;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct TaskEvent {
     pub tick: Tick,
     pub what: Happening,
@@ -14,7 +16,8 @@ pub struct TaskEvent {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Happening {
     /// The detail is the name of its function, if that has one.
     Spawn,
@@ -28,9 +31,17 @@ pub enum Happening {
 }
 
 pub(super) struct Trace {
-    pub listener: Box<dyn FnMut(TaskEvent)>,
+    listener: Box<dyn FnMut(TaskEvent)>,
     /// What the running task last said that it may wait for.
     pub operation: String,
+}
+
+impl Vm {
+    /// From now on, tells the listener all that happens to tasks.
+    pub fn listen_to_tasks(&mut self, listener: impl FnMut(TaskEvent) + 'static) {
+        self.tasks.scheduler.keep_notices();
+        self.tasks.trace = Some(Trace { listener: Box::new(listener), operation: String::new() });
+    }
 }
 
 impl Tasks {

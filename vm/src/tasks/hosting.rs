@@ -2,22 +2,11 @@
 
 use aipo_scheduler::{LAST_TICK, Tick};
 
-use super::events::Trace;
-use super::{End, TaskEvent, cancel, discard_frames, driver, enrol, finish, reports, schedule, unfinished};
+use super::{End, cancel, discard_frames, driver, enrol, finish, reports, schedule, unfinished};
 use crate::fault::Outcome;
 use crate::object::Task;
 use crate::value::Value;
 use crate::vm::Vm;
-
-/// Ways to run tasks that help to find and understand bugs.
-#[derive(Default)]
-pub struct Simulation {
-    /// With a seed, any runnable task may run next.
-    pub shuffle: Option<u32>,
-    /// It is a fault for the clock to pass this tick.
-    pub max_ticks: Option<Tick>,
-    pub listener: Option<Box<dyn FnMut(TaskEvent)>>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TaskStatus {
@@ -28,18 +17,15 @@ pub enum TaskStatus {
 }
 
 impl Vm {
-    /// Call it before anything runs.
-    pub fn simulate(&mut self, simulation: Simulation) {
-        let tasks = &mut self.tasks;
-        if let Some(seed) = simulation.shuffle {
-            tasks.scheduler.shuffle(seed);
-        }
-        tasks.max_ticks = simulation.max_ticks.unwrap_or(LAST_TICK);
-        tasks.scheduler.set_horizon(tasks.max_ticks);
-        if let Some(listener) = simulation.listener {
-            tasks.scheduler.keep_notices();
-            tasks.trace = Some(Trace { listener, operation: String::new() });
-        }
+    /// Lets any runnable task run next, as the seed decides. Call it at most once.
+    pub fn shuffle_tasks(&mut self, seed: u32) {
+        self.tasks.scheduler.shuffle(seed);
+    }
+
+    /// Makes it a fault for the clock to pass a tick.
+    pub fn limit_ticks(&mut self, last: Tick) {
+        self.tasks.max_ticks = last;
+        self.tasks.scheduler.set_horizon(last);
     }
 
     /// The virtual clock.

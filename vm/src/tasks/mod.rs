@@ -15,7 +15,7 @@ pub use aipo_scheduler::Tick;
 use aipo_scheduler::{LAST_TICK, Scheduler, TaskId};
 pub(crate) use driver::run;
 pub use events::{Happening, TaskEvent};
-pub use hosting::{Simulation, TaskStatus};
+pub use hosting::TaskStatus;
 pub(crate) use operations::PRIMITIVES;
 pub use reports::UnobservedFailure;
 

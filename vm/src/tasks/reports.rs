@@ -132,7 +132,7 @@ pub(super) fn deadlock(vm: &Vm) -> Stop {
     let mut notes = vec![("deadlock: no task can run".to_owned(), None)];
     notes.extend(describe_blocked(vm, &tasks));
     // A task that failed is often why the others wait in vain.
-    notes.extend(unobserved_failures(vm).into_iter().map(|failure| (failure.message, failure.span)));
+    notes.extend(unobserved_failures(vm).into_iter().map(|failure| (failure.message, None)));
     await_cycle(&tasks, notes)
 }
 
