@@ -5,7 +5,7 @@ import test from "node:test";
 
 import { Fault } from "../runtime/core/faults.js";
 import { BLOCKED, woken } from "../runtime/core/fibers.js";
-import { host } from "../runtime/core/host.js";
+import { host, warnings } from "../runtime/core/host.js";
 import { List } from "../runtime/core/lists.js";
 import { Failure, MAX_INT } from "../runtime/core/values.js";
 import { cutAwait, endOfAwaits, linkAwait } from "../runtime/tasks/await_forest.js";
@@ -238,13 +238,10 @@ test("the await forest finds the same roots as walking does", () => {
 });
 
 test("only a Failure that nobody asked for is reported", () => {
-  let warnings = "";
-  host.stderr = (text) => (warnings += text);
   run(function* () {
     const failing = ["seen", "missed"].map((message) => startTask(result(new Failure(message)), "job"));
     yield* result($task_sleep(1));
     $task_observe(failing[0]);
   });
-  assert.match(warnings, /task #2 \(job\) failed, and nothing awaited it: missed/);
-  assert.doesNotMatch(warnings, /seen/);
+  assert.deepEqual(warnings.map(({ text }) => text), ["task #2 (job) failed, and nothing awaited it: missed"]);
 });
