@@ -38,9 +38,9 @@ export function equal(a, b) {
  * @returns {boolean | undefined}
  */
 function equalOnSurface(a, b) {
-  if (typeof a === "number") return typeof b === "object" && isNumber(b) && a === b.value;
+  if (typeof a === "number") return typeof b === "object" && isNumber(b) && a === numberOf(b);
   if (typeof a !== "object" || a === null || b === null) return false;
-  if (isNumber(a)) return isNumber(b) && a.value === numberOf(b);
+  if (isNumber(a)) return isNumber(b) && numberOf(a) === numberOf(b);
   if (typeof b !== "object" || a.kind !== b.kind) return false;
   if (a instanceof Struct) {
     const { type } = /** @type {Value} */ (a);
