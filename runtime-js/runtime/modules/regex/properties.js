@@ -4,9 +4,12 @@ import { PatternError } from "./tree.js";
 
 /** The names whose capitals do not follow from where their words start. */
 const IRREGULAR_PROPERTIES =
-  "LC ASCII ASCII_Hex_Digit AHex CI CWCF CWCM CWL CWT CWU CWKCF DI EComp EMod EBase EPres ExtPict IDSB IDST " +
-  "IDS_Binary_Operator IDS_Trinary_Operator IDC IDS ID_Continue ID_Start LOE NChar QMark RI STerm SD UIdeo VS " +
+  "LC ASCII ASCII_Hex_Digit AHex CI CWCF CWCM CWL CWT CWU DI EComp EMod EBase EPres ExtPict IDSB IDST " +
+  "IDS_Binary_Operator IDS_Trinary_Operator IDC IDS ID_Continue ID_Start LOE NChar Pat_WS QMark RI STerm SD UIdeo VS " +
   "WSpace XIDC XIDS XID_Continue XID_Start SignWriting cntrl digit punct space";
+
+/** What only JavaScript knows, and so refuses too. */
+const UNSHARED_PROPERTIES = /^(cs|surrogate|zzzz|unknown|hrkt|katakanaorhiragana)$/;
 
 /** @type {Map<string, string>} */
 const PROPERTY_KEYS = new Map([
@@ -46,7 +49,7 @@ function looseName(name) {
  * @returns {Generator<string>}
  */
 function* propertySpellings(loose) {
-  if (!/^[a-z]{1,30}$/.test(loose)) return;
+  if (!/^[a-z]{1,30}$/.test(loose) || UNSHARED_PROPERTIES.test(loose)) return;
   yield* IRREGULAR_PROPERTIES.split(" ").filter((name) => looseName(name) === loose);
   for (let words = 1; words <= 4; words++) yield* wordSplits(loose, words);
 }
