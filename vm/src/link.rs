@@ -86,7 +86,7 @@ extern "C" fn missing_primitive(vm: &mut Vm, _: Arguments) -> Value {
 }
 
 /// The primitive that a library function only passes its parameters on to.
-fn forwarded(function: &hir::Function) -> Option<PrimId> {
+pub(crate) fn forwarded(function: &hir::Function) -> Option<PrimId> {
     let [Stmt::Return(hir::Expr { kind: ExprKind::Primitive(primitive, args), .. })] = &function.body[..]
     else {
         return None;

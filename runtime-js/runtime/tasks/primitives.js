@@ -4,7 +4,7 @@ import { isUserFunction, taskFrame } from "../core/calls.js";
 import { mismatch } from "../core/faults.js";
 import { BLOCKED, checkMaySuspend, woken } from "../core/fibers.js";
 import { listItems } from "../core/lists.js";
-import { Failure, kindOf } from "../core/values.js";
+import { Failure, MAX_INT, isInt, kindOf } from "../core/values.js";
 import { virtualClock } from "./clock.js";
 import { checkCycle } from "./cycles.js";
 import { forgetUnobserved } from "./reports.js";
@@ -109,10 +109,34 @@ export function $await(target) {
   return BLOCKED;
 }
 
-/** @param {number | Failure} ticks */
-export function $task_sleep(ticks) {
-  if (typeof ticks !== "number") return ticks;
+/**
+ * @param {Value} amount
+ * @param {string} operation
+ * @returns {number | Failure}
+ */
+export function $ticks(amount, operation) {
+  return isInt(amount) && amount >= 0 ? amount : ticksOfUnusual(amount, operation);
+}
+
+/**
+ * @param {Value} amount
+ * @param {string} operation
+ */
+function ticksOfUnusual(amount, operation) {
+  const kind = kindOf(amount);
+  if (kind === "Int") return new Failure(`${operation} amount must be >= 0`);
+  if (kind === "Byte") return amount.value;
+  if (kind !== "Duration") throw mismatch(`Int, Byte, or Duration for ${operation}`, kind);
+  if (amount.seconds < 0) return new Failure(`${operation} duration must be finite and >= 0`);
+  // Adding 0 turns -0 into an Int.
+  return Math.min(Math.trunc(amount.seconds * 1000), MAX_INT) + 0;
+}
+
+/** @param {Value} amount */
+export function $task_sleep(amount) {
   $may_suspend("task.sleep");
+  const ticks = $ticks(amount, "task.sleep");
+  if (typeof ticks !== "number") return ticks;
   sleepRunning(ticks);
   return BLOCKED;
 }

@@ -121,13 +121,13 @@ impl Walk<'_, '_> {
             ("task_outcome", [task]) => self.items(task).union(&Ty::absent()),
             // Nothing asks for the outcome of the running task.
             ("task_current", _) => self.allocate(node, Kind::Task),
-            ("task_sleep", [ticks]) => ticks.only(Kind::Failure).union(&Ty::of(Kind::None)),
+            ("ticks", _) => Ty::int(Interval::NATURAL).union(&Ty::of(Kind::Failure)),
             ("task_park", _) => self.read(Place::Mail).union(&none_or_failure),
             ("task_wake", [_, _, result]) => {
                 self.write(Place::Mail, result);
                 Ty::of(Kind::Bool)
             }
-            ("permit_wait", _) => none_or_failure,
+            ("task_sleep" | "permit_wait", _) => none_or_failure,
             ("task_completion" | "task_now", _) => Ty::int(Interval::NATURAL),
             ("task_extend_wait" | "task_is_parked", _) => Ty::of(Kind::Bool),
             ("may_suspend" | "task_cancel" | "task_observe" | "task_wait_all" | "task_withdraw", _) => {

@@ -9,7 +9,7 @@ use super::{End, Wait, cancel, reports, unfinished};
 use crate::fault::{Outcome, Stop};
 use crate::object::{List, Str, Task};
 use crate::primitives::primitives;
-use crate::value::Value;
+use crate::value::{MAX_INT, Value};
 use crate::vm::Vm;
 
 primitives![
@@ -25,6 +25,7 @@ primitives![
     task_withdraw,
     task_now,
     may_suspend,
+    ticks,
     task_sleep,
     task_timeout,
     task_wait_all,
@@ -131,10 +132,24 @@ fn r#await(vm: &mut Vm, operand: Value) -> Outcome<Value> {
 }
 
 fn task_sleep(vm: &mut Vm, amount: Value) -> Outcome<Value> {
-    let Some(ticks) = amount.as_int() else { return Ok(amount) };
     begin(vm, "task.sleep")?;
+    let converted = to_ticks(vm, amount, || "task.sleep".to_owned())?;
+    let Some(ticks) = converted.as_int() else { return Ok(converted) };
     vm.tasks.scheduler.sleep(ticks as Tick);
     suspend(vm, Wait::Turn)
+}
+
+fn ticks(vm: &mut Vm, amount: Value, operation: Str) -> Outcome<Value> {
+    to_ticks(vm, amount, || operation.as_str().to_owned())
+}
+
+#[inline(always)]
+fn to_ticks(vm: &mut Vm, amount: Value, operation: impl FnOnce() -> String) -> Outcome<Value> {
+    match (amount.as_whole(), amount.as_duration()) {
+        (Some(count @ 0..), _) => Ok(Value::int(count)),
+        (_, Some(seconds @ 0.0..)) => Ok(Value::int(((seconds * 1000.0) as i64).min(MAX_INT))),
+        _ => reports::bad_amount(vm, amount, &operation()),
+    }
 }
 
 fn task_timeout(vm: &mut Vm, target: Task, ticks: usize) -> Outcome<Value> {

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use aipo_compiler::hir::Kind;
 use aipo_scheduler::Cycle;
 use aipo_syntax::Span;
 
 use super::Wait;
 use crate::bytecode::Place;
-use crate::fault::{Fault, Stop};
+use crate::fault::{Fault, Outcome, Stop};
 use crate::object::Task;
+use crate::value::Value;
 use crate::vm::Vm;
 
 /// How many tasks a report describes one by one.
@@ -142,6 +144,17 @@ pub(super) fn tick_limit(vm: &Vm) -> Stop {
         "TICK_LIMIT",
         format!("the virtual clock would pass its limit of {} ticks", vm.tasks.max_ticks),
     )
+}
+
+/// The Failure for a negative amount of time, or the fault for one of the wrong kind.
+#[cold]
+pub(super) fn bad_amount(vm: &mut Vm, amount: Value, operation: &str) -> Outcome<Value> {
+    let rule = match amount.kind() {
+        Kind::Int => "amount must be >= 0",
+        Kind::Duration => "duration must be finite and >= 0",
+        _ => return Err(vm.mismatch(&format!("Int, Byte, or Duration for {operation}"), amount)),
+    };
+    Ok(vm.heap.failure(&format!("{operation} {rule}")).value())
 }
 
 #[cold]

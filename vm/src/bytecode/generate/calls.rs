@@ -1,6 +1,6 @@
 //! Calls.
 
-use aipo_compiler::hir::{Call, CallMode, Callee, Expr, ExprKind};
+use aipo_compiler::hir::{Call, CallMode, Callee, Expr, ExprKind, FuncId, PrimId};
 use aipo_syntax::Span;
 
 use super::{Generator, Region};
@@ -29,6 +29,15 @@ impl<'a> Generator<'a> {
         let mode = mode.with(Mode::CHECKS_ARGUMENTS, call.checks_arguments && may_fail);
         let dst = dst.into();
         let instr = match &call.callee {
+            &Callee::Function(function) if let Some(primitive) = self.forwarded(function, mode) => {
+                let args = self.values(&call.args);
+                for (register, argument) in (args.start..).zip(&call.args) {
+                    if mode.has(Mode::CHECKS_ARGUMENTS) && self.program.may_fail(argument) {
+                        self.emit_at(span, Instr::Check { src: Reg(register) });
+                    }
+                }
+                Instr::Primitive { site: CallSite { mode: self.mode(checked), dst, args }, primitive }
+            }
             &Callee::Function(function) => {
                 let site = CallSite { mode, dst, args: self.arguments(&call.args) };
                 if self.program.functions[function].is_async {
@@ -60,6 +69,16 @@ impl<'a> Generator<'a> {
             self.names.push((self.instrs.len(), call.names.clone()));
         }
         self.emit_at(span, instr);
+    }
+
+    /// The primitive that can stand for a call. It needs no window, which keeps the frame of a task
+    /// that only sleeps small.
+    fn forwarded(&self, function: FuncId, mode: Mode) -> Option<PrimId> {
+        let declared = &self.program.functions[function];
+        let raises_failed_arguments = mode.has(Mode::CHECKED) || !mode.has(Mode::CHECKS_ARGUMENTS);
+        let plain = !mode.has(Mode::CALLBACK) && !declared.is_async && !declared.variadic;
+        self.vm.routine(function).forwards?;
+        crate::link::forwarded(declared).filter(|_| plain && raises_failed_arguments)
     }
 
     fn arguments(&mut self, args: &'a [Expr]) -> Regs {
