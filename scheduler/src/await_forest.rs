@@ -11,15 +11,24 @@ use crate::tasks::{Scheduler, State, TaskId};
 const LEFT: usize = 0;
 const RIGHT: usize = 1;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Branches {
-    /// The parent in the splay tree or, at its top, the task that the whole path hangs from.
-    up: TaskId,
-    children: [TaskId; 2],
-}
+/// The children of each task in its splay tree. Most programs never give one any, so they are kept
+/// apart from the tasks.
+#[derive(Default)]
+pub(crate) struct Children(Vec<[TaskId; 2]>);
 
-impl Branches {
-    pub const NONE: Self = Self { up: TaskId::NONE, children: [TaskId::NONE; 2] };
+impl Children {
+    #[inline]
+    fn of(&self, task: TaskId) -> [TaskId; 2] {
+        self.0.get(task.index()).copied().unwrap_or([TaskId::NONE; 2])
+    }
+
+    /// Gives the child that was there.
+    fn replace(&mut self, task: TaskId, side: usize, child: TaskId) -> TaskId {
+        if task.index() >= self.0.len() {
+            self.0.resize(task.index() + 1, [TaskId::NONE; 2]);
+        }
+        std::mem::replace(&mut self.0[task.index()][side], child)
+    }
 }
 
 impl<P: Copy> Scheduler<P> {
@@ -32,10 +41,10 @@ impl<P: Copy> Scheduler<P> {
     /// Records that `task`, which awaited nothing, awaits `target`.
     #[inline]
     pub(crate) fn link(&mut self, task: TaskId, target: TaskId) {
-        if self.tasks[task].branches.up != TaskId::NONE {
+        if self.tasks[task].up != TaskId::NONE {
             self.splay(task);
         }
-        self.tasks[task].branches.up = target;
+        self.tasks[task].up = target;
     }
 
     /// Records that `task` no longer awaits anything.
@@ -44,11 +53,10 @@ impl<P: Copy> Scheduler<P> {
         if self.side_of(task).is_some() {
             self.splay(task);
         }
-        let branches = &mut self.tasks[task].branches;
-        let up = std::mem::replace(&mut branches.up, TaskId::NONE);
-        let nearer = std::mem::replace(&mut branches.children[LEFT], TaskId::NONE);
-        if nearer != TaskId::NONE {
-            self.tasks[nearer].branches.up = up;
+        let up = std::mem::replace(&mut self.tasks[task].up, TaskId::NONE);
+        if self.children.of(task)[LEFT] != TaskId::NONE {
+            let nearer = self.children.replace(task, LEFT, TaskId::NONE);
+            self.tasks[nearer].up = up;
         }
     }
 
@@ -58,12 +66,11 @@ impl<P: Copy> Scheduler<P> {
         let (mut top, mut above) = (TaskId::NONE, task);
         while above != TaskId::NONE {
             self.splay(above);
-            let branches = &mut self.tasks[above].branches;
-            branches.children[RIGHT] = top;
-            (top, above) = (above, branches.up);
+            self.children.replace(above, RIGHT, top);
+            (top, above) = (above, self.tasks[above].up);
         }
-        while self.tasks[top].branches.children[LEFT] != TaskId::NONE {
-            top = self.tasks[top].branches.children[LEFT];
+        while self.children.of(top)[LEFT] != TaskId::NONE {
+            top = self.children.of(top)[LEFT];
         }
         self.splay(task);
         self.splay(top);
@@ -73,17 +80,13 @@ impl<P: Copy> Scheduler<P> {
     /// Which child of its parent a task is, unless it is the top of its splay tree.
     #[inline]
     fn side_of(&self, task: TaskId) -> Option<usize> {
-        let up = self.tasks[task].branches.up;
-        if up == TaskId::NONE {
-            return None;
-        }
-        self.tasks[up].branches.children.iter().position(|child| *child == task)
+        self.children.of(self.tasks[task].up).iter().position(|child| *child == task)
     }
 
     #[inline(never)]
     fn splay(&mut self, task: TaskId) {
         while let Some(side) = self.side_of(task) {
-            let parent = self.tasks[task].branches.up;
+            let parent = self.tasks[task].up;
             if let Some(parent_side) = self.side_of(parent) {
                 self.rotate_up(if side == parent_side { parent } else { task });
             }
@@ -93,17 +96,17 @@ impl<P: Copy> Scheduler<P> {
 
     fn rotate_up(&mut self, task: TaskId) {
         let side = self.side_of(task).expect("only a child is rotated");
-        let parent = self.tasks[task].branches.up;
-        let above = self.tasks[parent].branches.up;
+        let parent = self.tasks[task].up;
+        let above = self.tasks[parent].up;
         if let Some(parent_side) = self.side_of(parent) {
-            self.tasks[above].branches.children[parent_side] = task;
+            self.children.replace(above, parent_side, task);
         }
-        let inner = std::mem::replace(&mut self.tasks[task].branches.children[1 - side], parent);
+        let inner = self.children.replace(task, 1 - side, parent);
         if inner != TaskId::NONE {
-            self.tasks[inner].branches.up = parent;
+            self.tasks[inner].up = parent;
         }
-        self.tasks[parent].branches.children[side] = inner;
-        self.tasks[parent].branches.up = task;
-        self.tasks[task].branches.up = above;
+        self.children.replace(parent, side, inner);
+        self.tasks[parent].up = task;
+        self.tasks[task].up = above;
     }
 }

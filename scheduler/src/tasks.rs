@@ -4,7 +4,7 @@
 //! in none, and whose state still says why it was woken.
 
 use crate::arena::{Arena, Id, List, id};
-use crate::await_forest::Branches;
+use crate::await_forest::Children;
 use crate::clock::{Clock, LAST_TICK, Tick};
 use crate::cycles::Cycle;
 use crate::semaphores::Permits;
@@ -69,7 +69,9 @@ pub(crate) struct Task<P> {
     pub awaiters: List<TaskId>,
     /// The joins that it is a member of, in the order in which they were called.
     pub watches: List<WatchId>,
-    pub branches: Branches,
+    /// In the forest of awaits: its parent in its splay tree or, at the top, the task that the whole
+    /// path hangs from.
+    pub up: TaskId,
 }
 
 /// Tasks that carry a payload `P`, and their clock.
@@ -77,6 +79,7 @@ pub(crate) struct Task<P> {
 /// The operations that suspend act on the running task, and panic if there is none.
 pub struct Scheduler<P> {
     pub(crate) tasks: Arena<TaskId, Task<P>>,
+    pub(crate) children: Children,
     pub(crate) queue: List<TaskId>,
     pub(crate) running: TaskId,
     pub(crate) clock: Clock,
@@ -98,6 +101,7 @@ impl<P: Copy> Scheduler<P> {
     pub fn new() -> Self {
         Self {
             tasks: Arena::new(),
+            children: Children::default(),
             queue: List::EMPTY,
             running: TaskId::NONE,
             clock: Clock::new(),
@@ -158,7 +162,7 @@ impl<P: Copy> Scheduler<P> {
             state,
             awaiters: List::EMPTY,
             watches: List::EMPTY,
-            branches: Branches::NONE,
+            up: TaskId::NONE,
         })
     }
 
