@@ -43,6 +43,11 @@ pub struct Engine {
 }
 
 impl Engine {
+    /// For a command that cannot use JavaScript.
+    pub fn native_config(&self, command: &str) -> Outcome<Config> {
+        if self.js { Err(Exit::Usage(format!("`aipo {command}` does not take --js"))) } else { self.config() }
+    }
+
     pub fn config(&self) -> Outcome<Config> {
         if self.jit && !cfg!(feature = "jit") {
             return Err(Exit::Usage("this build has no JIT; use --no-jit".to_owned()));

@@ -12,12 +12,16 @@ mod input;
 mod messages;
 mod new;
 mod node;
+mod profile;
+mod repl;
 mod run;
 mod simulation;
 mod sweep;
+mod test;
 mod trace;
 mod verify;
 
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -41,10 +45,16 @@ enum Command {
     Build(build::Args),
     /// Run a program on every engine, and compare the results
     Verify(verify::Args),
+    /// Run tests
+    Test(test::Args),
     /// Format source files in place
     Fmt(fmt::Args),
     /// Print the compiled form of a program
     Disasm(disasm::Args),
+    /// Start an interactive session, as a bare `aipo` on a terminal does
+    Repl(engine::Engine),
+    /// Run a program, and report where its time goes
+    Profile(profile::Args),
     /// Create a package
     New(new::Args),
     /// Explain a diagnostic code, or list them all
@@ -82,6 +92,9 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Option<Command>) -> Outcome {
     let Some(command) = command else {
+        if io::stdin().is_terminal() && io::stdout().is_terminal() {
+            return repl::execute(&engine::Engine::default());
+        }
         Arguments::command().error(ErrorKind::MissingSubcommand, "a command is required").exit()
     };
     match command {
@@ -90,6 +103,9 @@ fn execute(command: Option<Command>) -> Outcome {
         Command::Check(input) => input.compile().map(drop),
         Command::Build(args) => build::execute(&args),
         Command::Verify(args) => verify::execute(&args),
+        Command::Test(args) => test::execute(&args),
+        Command::Repl(engine) => repl::execute(&engine),
+        Command::Profile(args) => profile::execute(&args),
         Command::Fmt(args) => fmt::execute(&args),
         Command::New(args) => new::execute(&args),
         Command::Explain(args) => explain::execute(&args),

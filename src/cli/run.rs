@@ -11,14 +11,14 @@ use super::{Exit, Outcome, node, sweep};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
     /// Arguments for the program, which `env.args()` gives
     #[arg(last = true, value_name = "ARG")]
-    arguments: Vec<String>,
+    pub arguments: Vec<String>,
     #[command(flatten)]
-    engine: Engine,
+    pub engine: Engine,
     #[command(flatten)]
-    simulation: Simulation,
+    pub simulation: Simulation,
 }
 
 pub fn execute(args: &Args) -> Outcome {

@@ -1,4 +1,4 @@
-//! The flags of `aipo run` that find and show bugs among tasks.
+//! The flags that find and show bugs among tasks.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ pub struct Simulation {
     /// Seed `random` and --shuffle
     #[arg(long, value_name = "N", value_parser = seed, allow_negative_numbers = true)]
     seed: Option<i64>,
-    /// Run with each seed from A up to but not including B, on all cores, until one fails
+    /// Run with each seed from A up to but not including B, until one fails
     #[arg(long, value_name = "A..B", value_parser = seeds, allow_hyphen_values = true)]
     #[arg(conflicts_with_all = ["seed", "trace"])]
     pub seeds: Option<Range<i64>>,

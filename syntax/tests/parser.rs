@@ -199,6 +199,16 @@ fn chains_may_be_of_any_length() {
 }
 
 #[test]
+fn unfinished_text_is_told_from_wrong_text() {
+    for text in ["fn f() {\n", "[1,\n2\n", "1 +\n", "let s = f\"\"\"a\n", "#!todo\n", "f( # why\n"] {
+        assert!(aipo_syntax::is_unfinished(text), "{text}");
+    }
+    for text in ["f()\n", "let x\n", "\"a\n", "fn f() { let = 1\n", ")\n"] {
+        assert!(!aipo_syntax::is_unfinished(text), "{text}");
+    }
+}
+
+#[test]
 fn diagnostics_have_both_formats() {
     let mut sources = SourceMap::default();
     let file = sources.add("shop.aipo", "\u{FEFF}a\r\nif é = 1 { }");

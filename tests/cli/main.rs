@@ -2,6 +2,12 @@
 
 mod check;
 mod fmt;
+mod limits;
+mod packages;
+mod profile;
 mod project;
+mod repl;
+mod run;
 mod simulation;
+mod test;
 mod usage;

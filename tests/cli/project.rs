@@ -5,6 +5,9 @@ use std::io::{Seek, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
+pub const NATIVE_ENGINES: [&str; 3] = ["--no-jit", "--jit", "--jit-threshold=0"];
+pub const ENGINES: [&str; 4] = ["--no-jit", "--jit", "--jit-threshold=0", "--js"];
+
 pub struct Project {
     folder: tempfile::TempDir,
 }
@@ -43,6 +46,14 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_aipo"));
         command.args(arguments).current_dir(self.path("")).env("HOME", self.path("")).env_remove("AIPO_LANG");
         command
+    }
+
+    /// Starts the command on a pseudo-terminal.
+    #[cfg(unix)]
+    pub fn terminal(&self, arguments: &[&str]) -> rexpect::session::PtySession {
+        let mut command = self.command(arguments);
+        command.env("TERM", "xterm").env_remove("NO_COLOR");
+        rexpect::session::spawn_command(command, Some(60_000)).unwrap()
     }
 
     pub fn run(&self, arguments: &[&str]) -> Ran {

@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use crate::ast::{File, Ident};
 use crate::lexer::{self, Comments, Kind, Token};
-use crate::{Diagnostic, FileId, Mode, Span};
+use crate::{Code, Diagnostic, FileId, Mode, Span};
 
 /// How deep expressions, binding patterns and f-strings may nest.
 pub const MAX_EXPRESSION_DEPTH: u32 = 128;
@@ -56,6 +56,22 @@ pub fn parse_range(
     found.sort_by_key(|diagnostic| diagnostic.span.map(|span| span.start));
     diagnostics.append(&mut found);
     tree
+}
+
+/// Whether the text has no mistake so far, but stops in the middle of something that more lines could
+/// finish.
+pub fn is_unfinished(text: &str) -> bool {
+    let mut diagnostics = Vec::new();
+    parse(FileId::default(), text, Mode::User, &mut diagnostics);
+    let Some(Diagnostic { code, span: Some(span), labels, .. }) = diagnostics.first() else { return false };
+    let rest = &text[span.start as usize..];
+    if *code == Code::UnterminatedString {
+        return rest.trim_start_matches(['f', 'r']).starts_with(r#"""""#);
+    }
+    // A line break is a mistake in itself, unless a label points at a bracket that is still open.
+    let (tokens, _) = lexer::tokenize(span.file, rest, 0..rest.len(), Comments::Drop);
+    (tokens[0].kind != Kind::Newline || !labels.is_empty())
+        && tokens.iter().all(|token| matches!(token.kind, Kind::Newline | Kind::Directive | Kind::End))
 }
 
 struct Parser<'a> {
