@@ -43,7 +43,7 @@ fn it_imports_exits_and_refuses_javascript() {
     let project = Project::with(&[("shapes.aipo", "export sides\nlet sides = 4")]);
     let ran = project.run_with_input(&["repl"], "import shapes\nenv.exit(shapes.sides)\n1");
     assert_eq!((ran.status, ran.stdout.as_str()), (4, ""));
-    project.run_with_input(&["repl"], "[1,").fails(0, "never closed");
+    project.run_with_input(&["repl"], "[1,").fails(0, "found the end of the file");
     aipo(&["repl", "--js"]).fails(2, "does not take --js");
 }
 
