@@ -185,12 +185,12 @@ export function $task_extend_wait(waiter, member) {
 }
 
 /**
- * @param {Value} waiter
+ * @param {Value} ticket
  * @param {List | null} tasks
  * @param {number | null} ticks
  */
-export function $task_park(waiter, tasks, ticks) {
-  scheduler.running.value = waiter;
+export function $task_park(ticket, tasks, ticks) {
+  scheduler.running.value = ticket;
   if (tasks === null && ticks === null) {
     parkRunning();
   } else {
@@ -202,19 +202,19 @@ export function $task_park(waiter, tasks, ticks) {
 
 /**
  * @param {Task} task
- * @param {Value} waiter
+ * @param {Value} ticket
  */
-export function $task_is_parked(task, waiter) {
-  return task.value === waiter && (task.state === PARKED || waitsUntil(task, UNTIL_ANY));
+export function $task_is_parked(task, ticket) {
+  return task.value === ticket && (task.state === PARKED || waitsUntil(task, UNTIL_ANY));
 }
 
 /**
  * @param {Task} task
- * @param {Value} waiter
+ * @param {Value} ticket
  * @param {Value} result
  */
-export function $task_wake(task, waiter, result) {
-  if (!$task_is_parked(task, waiter)) return false;
+export function $task_wake(task, ticket, result) {
+  if (!$task_is_parked(task, ticket)) return false;
   wakeBlocked(task, result);
   return true;
 }

@@ -38,7 +38,7 @@ export class Task {
     this.completion = 0;
     this.observed = false;
     /**
-     * While parked, its waiter; once woken, what it resumes with; once finished, its outcome.
+     * While parked, its ticket; once woken, what it resumes with; once finished, its outcome.
      * @type {Value}
      */
     this.value = null;

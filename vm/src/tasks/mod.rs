@@ -54,7 +54,7 @@ enum Wait {
     /// `none`. It has no deadline.
     #[default]
     Turn,
-    /// `none`. It holds its waiter, if it has one.
+    /// `none`. It holds its ticket, if it has one.
     Parked,
     /// The value that it holds.
     Woken,

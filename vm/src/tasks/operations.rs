@@ -192,21 +192,21 @@ fn task_extend_wait(vm: &mut Vm, waiter: Task, member: Task) -> bool {
     extended
 }
 
-fn task_park(vm: &mut Vm, waiter: Value, tasks: Option<List>, ticks: Option<usize>) -> Outcome<Value> {
+fn task_park(vm: &mut Vm, ticket: Value, tasks: Option<List>, ticks: Option<usize>) -> Outcome<Value> {
     let limit = ticks.map(|ticks| ticks as Tick);
     match tasks {
         Some(tasks) => vm.tasks.scheduler.wait_any(unfinished_among(tasks), limit),
         None => vm.tasks.scheduler.park(limit),
     }
-    suspend_holding(vm, Wait::Parked, waiter)
+    suspend_holding(vm, Wait::Parked, ticket)
 }
 
-fn task_is_parked(vm: &mut Vm, task: Task, waiter: Value) -> bool {
-    task.outcome() == waiter && unfinished(task).is_some_and(|id| vm.tasks.scheduler.is_parked(id))
+fn task_is_parked(vm: &mut Vm, task: Task, ticket: Value) -> bool {
+    task.outcome() == ticket && unfinished(task).is_some_and(|id| vm.tasks.scheduler.is_parked(id))
 }
 
-fn task_wake(vm: &mut Vm, task: Task, waiter: Value, result: Value) -> bool {
-    let woken = task.outcome() == waiter && unfinished(task).is_some_and(|id| vm.tasks.scheduler.wake(id));
+fn task_wake(vm: &mut Vm, task: Task, ticket: Value, result: Value) -> bool {
+    let woken = task.outcome() == ticket && unfinished(task).is_some_and(|id| vm.tasks.scheduler.wake(id));
     if woken {
         task.update(|state| state.wait = Wait::Woken);
         task.set_outcome(&mut vm.heap, result);
