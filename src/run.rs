@@ -19,8 +19,8 @@ impl Run {
     /// Runs the program to its end, and flushes its output.
     pub fn execute(&mut self) -> Result<()> {
         let outcome = self.vm.run_main();
-        let flushed = self.vm.host.flush();
-        outcome.and(flushed).map_err(|stop| Error::stopped(stop, self.program.sources()))
+        let settled = self.vm.check_memory().and(self.vm.host.flush());
+        outcome.and(settled).map_err(|stop| Error::stopped(stop, self.program.sources()))
     }
 
     /// After the run, a warning for each task that failed with nothing to await it.

@@ -29,7 +29,12 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn configure(&self, config: Config) -> Config {
-        Config { seed: self.seed.unwrap_or(0), shuffle: self.shuffle, max_ticks: self.max_ticks, ..config }
+        Config {
+            seed: self.seed.unwrap_or(config.seed),
+            shuffle: self.shuffle,
+            max_ticks: self.max_ticks,
+            ..config
+        }
     }
 }
 

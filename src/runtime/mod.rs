@@ -188,8 +188,8 @@ impl Runtime {
     fn enter<T>(&mut self, run: impl FnOnce(&mut Vm) -> Outcome<T>) -> Result<T> {
         self.vm.set_fuel(self.fuel);
         let outcome = run(&mut self.vm);
-        let flushed = self.vm.host.flush();
-        outcome.and_then(|value| flushed.map(|()| value)).map_err(|stop| {
+        let settled = self.vm.check_memory().and(self.vm.host.flush());
+        outcome.and_then(|value| settled.map(|()| value)).map_err(|stop| {
             self.vm.drop_tasks();
             Error::stopped(stop, self.compiler.sources())
         })

@@ -21,6 +21,10 @@ fn the_memory_limit_stops_growth_but_not_garbage() {
         "let d = {} each n in 0..100000000 { d[n] = n }",
         "async fn nap() { task.sleep(9) } loop { let _ = nap() }",
         "fn deep(n) { return deep(\"x\".repeat(1000)) + n } deep(\"\")",
+        "let big = \"ab\".repeat(50000000)",
+        "let big = [1].repeat(50000000)",
+        "let big = Bytes(60000000)",
+        &format!("var s = \"ab\" {}", "s += s ".repeat(40)),
     ];
     for engine in NATIVE_ENGINES {
         for hog in hogs {

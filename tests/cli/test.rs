@@ -134,3 +134,13 @@ test("keeps order") do {
         assert!(project.run(&["test", engine, seed, "--shuffle"]).stdout.contains(problem), "{engine}");
     }
 }
+
+#[test]
+fn random_has_a_fixed_seed_unless_one_is_given() {
+    let project = Project::with(&[("a_test.aipo", "test(\"t\") do { io.eprintln(random.float()) }")]);
+    let drawn_with = |seed| aipo(&["run", seed, "-e", "io.eprintln(random.float())"]).stderr;
+    for engine in ["--no-jit", "--js"] {
+        assert_eq!(project.run(&["test", engine]).stderr, drawn_with("--seed=305419896"));
+        assert_eq!(project.run(&["test", engine, "--seed=7"]).stderr, drawn_with("--seed=7"));
+    }
+}

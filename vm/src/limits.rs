@@ -79,6 +79,7 @@ impl Watch {
         quiet
     }
 
+    #[cold]
     fn out_of_memory(&self) -> Stop {
         Stop::fault("OUT_OF_MEMORY", format!("the memory limit of {} bytes is exceeded", self.memory))
     }
@@ -123,6 +124,28 @@ impl Vm {
     /// Refuses one allocation that the limit could never admit.
     pub fn require_memory(&self, bytes: usize) -> Outcome<()> {
         if bytes > self.watch.memory { Err(self.watch.out_of_memory()) } else { Ok(()) }
+    }
+
+    /// Faults if a collection has found the memory limit exceeded. Code that makes no call and has no
+    /// loop would otherwise never notice.
+    #[inline]
+    pub fn check_memory(&self) -> Outcome<()> {
+        let signals = &self.watch.signals.0;
+        if signals.load(Ordering::Relaxed) & OUT_OF_MEMORY == 0 {
+            return Ok(());
+        }
+        signals.fetch_and(!OUT_OF_MEMORY, Ordering::Relaxed);
+        Err(self.watch.out_of_memory())
+    }
+
+    /// A safe point at which a fault is possible.
+    #[inline(always)]
+    pub(crate) fn collect_within_limit(&mut self) -> Outcome<()> {
+        if !self.heap.is_due() {
+            return Ok(());
+        }
+        self.collect_if_due();
+        self.check_memory()
     }
 
     /// To be called after a collection.

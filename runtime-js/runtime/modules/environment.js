@@ -8,8 +8,6 @@ import { nodeModule } from "./grants.js";
 
 /** @import { Fn } from "../core/calls.js" */
 
-const TEST_SEED = 0x12345678;
-
 export function $arguments() {
   return new List(host.args.map(text));
 }
@@ -40,7 +38,7 @@ export function $monotonic_seconds() {
 }
 
 export function $host_seed() {
-  return host.tests === null ? (host.simulation?.seed ?? 0) : TEST_SEED;
+  return host.simulation?.seed ?? 0;
 }
 
 /** @param {string} name */

@@ -17,6 +17,8 @@ use super::node::{self, Finished};
 use super::simulation::Simulation;
 use super::{Exit, Outcome, console, files};
 
+const DEFAULT_SEED: i64 = 0x1234_5678;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A test file, or a folder to search [default: tests/ and the files of this folder]
@@ -36,7 +38,7 @@ pub fn execute(args: &Args) -> Outcome {
     if args.simulation.trace.is_some() {
         return Err(Exit::Usage("--trace records one run, so it goes with `aipo run`".to_owned()));
     }
-    let config = args.simulation.configure(args.engine.config()?);
+    let config = args.simulation.configure(Config { seed: DEFAULT_SEED, ..args.engine.config()? });
     let paths = discover::test_files(args.path.as_deref())?;
     if !args.engine.js {
         flush_on_ctrl_c(&config.output);

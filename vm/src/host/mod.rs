@@ -33,8 +33,7 @@ pub struct Host {
     pub(crate) started: std::time::Instant,
 }
 
-/// Makes a run part of `aipo test`: the clocks stand at 0, the default generator has a fixed seed,
-/// and at most one call of `test` runs its body.
+/// Makes a run part of `aipo test`: the clocks stand at 0, and at most one call of `test` runs its body.
 #[derive(Clone, Debug, Default)]
 pub struct TestPlan {
     /// Which call runs its body, counting from 0.

@@ -16,7 +16,7 @@ impl Vm {
     /// Gives the task's result if it ends.
     #[inline(never)]
     pub(super) fn execute(&mut self) -> Outcome<Option<Value>> {
-        self.collect_if_due();
+        self.collect_within_limit()?;
         self.context = self.cursor.frame.context();
         let flow = self.meaning()?;
         self.follow(flow, false)

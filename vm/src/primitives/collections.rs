@@ -28,14 +28,15 @@ fn list_reversed(vm: &mut Vm, list: List) -> List {
     reversed
 }
 
-fn list_repeat(vm: &mut Vm, list: List, count: usize) -> List {
+fn list_repeat(vm: &mut Vm, list: List, count: usize) -> Outcome<List> {
     let length = list.len() * count;
+    vm.require_memory(length * size_of::<Value>())?;
     let repeated = vm.heap.list_with_capacity(length);
     repeated.extend_from(&mut vm.heap, list, 0..list.len().min(length));
     while repeated.len() < length {
         repeated.extend_from(&mut vm.heap, repeated, 0..repeated.len().min(length - repeated.len()));
     }
-    repeated
+    Ok(repeated)
 }
 
 fn list_insert(vm: &mut Vm, list: List, position: usize, value: Value) -> Outcome<()> {

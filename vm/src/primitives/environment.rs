@@ -23,8 +23,6 @@ primitives![
     parameter_count,
 ];
 
-const TEST_SEED: i64 = 0x1234_5678;
-
 fn require(vm: &mut Vm, operation: Str, capability: Str) -> Outcome<()> {
     vm.host.grants.require(operation.as_str(), capability.as_str())
 }
@@ -68,7 +66,7 @@ fn monotonic_seconds(vm: &mut Vm) -> f64 {
 }
 
 fn host_seed(vm: &mut Vm) -> i64 {
-    if vm.host.tests.is_some() { TEST_SEED } else { vm.host.seed }
+    vm.host.seed
 }
 
 fn test_selected(vm: &mut Vm, name: Str) -> bool {

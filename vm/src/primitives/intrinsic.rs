@@ -72,6 +72,7 @@ fn list_remove_last(vm: &mut Vm, list: List) -> Outcome<Value> {
 
 fn list_with_capacity(vm: &mut Vm, capacity: usize) -> Outcome<List> {
     check_length(capacity)?;
+    vm.require_memory(capacity * size_of::<Value>())?;
     Ok(vm.heap.list_with_capacity(capacity))
 }
 

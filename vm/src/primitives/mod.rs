@@ -74,7 +74,9 @@ macro_rules! primitives {
                 vm: &mut $crate::vm::Vm,
                 arguments: $crate::primitives::Arguments,
             ) -> $crate::value::Value {
-                vm.collect_if_due();
+                if let Err(stop) = vm.collect_within_limit() {
+                    return vm.stopped(stop);
+                }
                 let outcome = $crate::primitives::Signature::call($name, vm, arguments);
                 vm.value_or_stopped(outcome)
             }

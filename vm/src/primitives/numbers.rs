@@ -61,8 +61,8 @@ fn parse_float(vm: &mut Vm, text: Str) -> Outcome<Value> {
     }
 }
 
-fn bytes_new(vm: &mut Vm, length: usize) -> Bytes {
-    vm.heap.zero_bytes(length)
+fn bytes_new(vm: &mut Vm, length: usize) -> Outcome<Bytes> {
+    vm.require_memory(length).map(|()| vm.heap.zero_bytes(length))
 }
 
 fn duration(vm: &mut Vm, seconds: f64) -> Outcome<Value> {

@@ -188,6 +188,7 @@ fn string_replace(vm: &mut Vm, whole: Str, old: Str, new: Str) -> Outcome<Str> {
         return Ok(whole);
     }
     check_length(whole.char_len() + matches.len() * new.char_len() - matches.len() * old.char_len())?;
+    vm.require_memory(matches.len() * new.byte_len())?;
     Ok(assembled(vm, whole.is_ascii() && new.is_ascii(), |out| {
         let mut start = 0;
         for offset in matches {
@@ -199,14 +200,15 @@ fn string_replace(vm: &mut Vm, whole: Str, old: Str, new: Str) -> Outcome<Str> {
     }))
 }
 
-fn string_repeat(vm: &mut Vm, text: Str, count: usize) -> Str {
+fn string_repeat(vm: &mut Vm, text: Str, count: usize) -> Outcome<Str> {
     let length = text.byte_len() * count;
-    assembled(vm, text.is_ascii(), |out| {
+    vm.require_memory(length)?;
+    Ok(assembled(vm, text.is_ascii(), |out| {
         out.push_str(&text.as_str()[..text.byte_len().min(length)]);
         while out.len() < length {
             out.extend_from_within(..out.len().min(length - out.len()));
         }
-    })
+    }))
 }
 
 fn string_join(vm: &mut Vm, separator: Str, parts: List) -> Outcome<Option<Str>> {
@@ -218,6 +220,7 @@ fn string_join(vm: &mut Vm, separator: Str, parts: List) -> Outcome<Option<Str>>
         chars += part.char_len();
     }
     check_length(chars)?;
+    vm.require_memory(bytes)?;
     Ok(Some(assembled(vm, bytes == chars, |out| {
         out.reserve(bytes);
         for (position, part) in parts.iter().filter_map(Value::as_str).enumerate() {
