@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use aipo::{Config, Pending, Runtime};
+use aipo::{Config, Output, Pending, Runtime};
 
 const SCRIPT: &str = r#"
 async fn patrol(guard, posts) {
@@ -24,10 +24,14 @@ struct Guard {
 }
 
 fn main() -> aipo::Result<()> {
+    play(Output::stdout())
+}
+
+fn play(output: Output) -> aipo::Result<()> {
     let guards = Rc::new(RefCell::new([Guard::default(), Guard::default()]));
 
     // A script that never yields ends with a fault, instead of freezing the frame.
-    let mut runtime = Runtime::new(&Config { fuel: Some(100_000), ..Config::default() });
+    let mut runtime = Runtime::new(&Config { fuel: Some(100_000), output, ..Config::default() });
     let world = guards.clone();
     runtime.register("world.walk_to", move |guard: usize, post: i32| {
         let arrival = Pending::default();
@@ -50,4 +54,12 @@ fn main() -> aipo::Result<()> {
         runtime.advance(1)?;
     }
     Ok(())
+}
+
+#[test]
+fn the_guards_reach_their_posts_in_order() {
+    let printed = aipo::Capture::default();
+    play(printed.output()).unwrap();
+    let posts: String = printed.take().lines().filter_map(|line| line.split("post").nth(1)).collect();
+    assert_eq!(posts, " -2 4 0 5 3");
 }

@@ -64,3 +64,12 @@ fn main() {
         }
     }
 }
+
+#[test]
+fn each_bad_rule_meets_its_limit() {
+    use aipo::Code::{CapabilityDenied, OutOfFuel, OutOfMemory};
+    let order = Order { customer: "Ana", prices: vec![450] };
+    let faults =
+        RULES.map(|(name, source)| apply(name, source, &order).err().map(|error| error.code().unwrap()));
+    assert_eq!(faults, [None, None, Some(OutOfFuel), Some(OutOfMemory), Some(CapabilityDenied)]);
+}
