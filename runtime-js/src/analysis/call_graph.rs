@@ -13,7 +13,7 @@ const MOST_ACTIVATIONS: usize = 100_000;
 const LONG_CHAIN: usize = 500;
 /// The most expressions in an inlined function. One that suspends would cost a generator otherwise.
 const MOST_INLINED: usize = 32;
-const MOST_INLINED_TO_SUSPEND: usize = 160;
+const MOST_INLINED_TO_SUSPEND: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct Edge {
@@ -36,6 +36,8 @@ pub struct Traits {
     pub suspends: bool,
     /// It may do something that faults in a host callback.
     pub minds_callbacks: bool,
+    /// It may add to or remove from some collection.
+    pub resizes: bool,
     pub recursive: bool,
     /// It may run at the limit of the call depth.
     pub deep: bool,
@@ -95,11 +97,13 @@ fn summarise_component(analysis: &mut Analysis, component: &[InstanceId], recurs
         shared.suspends |= instance.facts.blocks;
         shared.minds_callbacks |= instance.facts.minds_callbacks;
         shared.deep |= recursive && program.functions[instance.function].role == Role::User;
+        shared.resizes |= instance.facts.resizes;
         shared.size += instance.facts.types.len();
         for edge in instance.facts.edges.iter().filter(|edge| edge.link != Link::Task) {
             let callee = analysis.instances[edge.callee].traits;
             shared.suspends |= callee.suspends && edge.link == Link::Call;
             shared.minds_callbacks |= callee.minds_callbacks;
+            shared.resizes |= callee.resizes;
             shared.longest_chain = shared.longest_chain.max(callee.longest_chain);
             shared.size += if callee.inlined { callee.size } else { 0 };
         }
@@ -113,7 +117,7 @@ fn summarise_component(analysis: &mut Analysis, component: &[InstanceId], recurs
         let function = &program.functions[instance.function];
         let inlined = matches!(function.role, Role::Library | Role::Constructor)
             && !(recursive || function.is_async || instance.is_value())
-            && !(instance.facts.has_closures || instance.facts.journals)
+            && !(instance.facts.needs_own_function || instance.facts.journals)
             && (!analysis.result(id).is_never() || shared.suspends)
             && shared.size <= if shared.suspends { MOST_INLINED_TO_SUSPEND } else { MOST_INLINED };
         analysis.instances[id].traits = Traits { inlined, ..shared };

@@ -95,6 +95,9 @@ impl Walk<'_, '_> {
             Callee::Value(_) => self.call_value(&site, callee),
             Callee::Method(_, name) => self.call_method(&site, &callee, name),
         };
+        // The library never lets its marker out.
+        let is_user = matches!(self.program.functions[self.function()].role, Role::User | Role::TopLevel);
+        let result = result.filter(|case| !is_user || case != Case::Absent);
         let refused = call.checks_arguments && args.iter().any(|arg| arg.has(Kind::Failure));
         Some(if refused { result.union(&Ty::of(Kind::Failure)) } else { result })
     }

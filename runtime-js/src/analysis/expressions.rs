@@ -34,7 +34,7 @@ impl Walk<'_, '_> {
             }
             ExprKind::Closure(function) => {
                 let closure = self.analysis.instance(*function, Purpose::Closure(self.instance));
-                self.facts.has_closures = true;
+                self.facts.needs_own_function = true;
                 self.facts.dispatch.insert(node, Dispatch::Direct(closure));
                 Ty::part(Part::Function(closure))
             }

@@ -127,6 +127,7 @@ impl Walk<'_, '_> {
             self.raise_cycle();
         }
         if object.has(Kind::Dict) {
+            self.facts.resizes = true;
             self.store_key(&object, &index);
         }
         self.store_item(&object, value);

@@ -24,6 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use calls::{Binding, Dispatch, bind};
 pub use interval::{Interval, MAX_INT};
 pub use members::{Member, resolve};
+pub use signatures::minds_locks;
 pub use store::Contents;
 pub use ty::{Case, Part, Ty};
 
@@ -94,10 +95,12 @@ pub struct Facts {
     /// It may record a field assignment.
     pub journals: bool,
     edges: Vec<call_graph::Edge>,
-    has_closures: bool,
-    /// It runs a primitive that suspends, or that faults in a host callback.
+    /// It makes a closure or has an `attempt`, and so is not inlined.
+    needs_own_function: bool,
+    /// What it may do itself. [`call_graph::Traits`] adds what its callees may.
     blocks: bool,
     minds_callbacks: bool,
+    resizes: bool,
 }
 
 /// Where values are kept, other than in containers.
@@ -172,6 +175,11 @@ impl<'p> Analysis<'p> {
 
     pub fn raises(&self, instance: InstanceId) -> bool {
         !self.store.peek(self.instances[instance].raised).is_never()
+    }
+
+    /// The same for two types if their containers can meet.
+    pub fn family_of(&self, ty: &Ty) -> Option<Contents> {
+        ty.contents.map(|contents| self.store.root(contents))
     }
 
     pub fn items_of(&self, list: &Ty) -> Ty {

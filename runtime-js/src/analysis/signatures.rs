@@ -13,10 +13,16 @@ const PLAIN_DATA: [Kind; 13] = {
     [None, Bool, Int, Float, Byte, String, Range, Duration, Failure, List, Bytes, Dict, Set]
 };
 
+/// Whether a primitive may fault on an argument that is locked.
+pub fn minds_locks(primitive: &Primitive) -> bool {
+    primitive.effect == Effect::Writes || primitive.name == "require_unlocked"
+}
+
 impl Walk<'_, '_> {
     pub fn primitive(&mut self, node: Node, primitive: &Primitive, args: &[Ty]) -> Ty {
         self.facts.blocks |= primitive.effect == Effect::Suspends;
         self.facts.minds_callbacks |= primitive.effect == Effect::Suspends || primitive.name == "may_suspend";
+        self.facts.resizes |= minds_locks(primitive);
         let name = primitive.name.as_str();
         let listed = (self.scalar_primitive(name, args))
             .or_else(|| self.collection_primitive(node, name, args))

@@ -238,6 +238,7 @@ impl<'a, 'p> Walk<'a, 'p> {
                 return None;
             }
             Stmt::Attempt { body, failure, handler } => {
+                self.facts.needs_own_function = true;
                 let (finished, caught) = self.handled(|walk| walk.block(body));
                 let recovered = caught.then(|| {
                     failure.inspect(|&local| self.declare(local, &Ty::of(Kind::Failure)));

@@ -95,7 +95,7 @@ impl Store {
         &mut self.families[root]
     }
 
-    fn root(&self, mut contents: Contents) -> Contents {
+    pub fn root(&self, mut contents: Contents) -> Contents {
         while let Some(parent) = self.families[contents].merged_into {
             contents = parent;
         }

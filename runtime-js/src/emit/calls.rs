@@ -116,9 +116,10 @@ impl<'p> Emitter<'_, 'p> {
     fn call_instance(&mut self, callee: InstanceId, args: Vec<Value>, manner: Manner) -> Option<Value> {
         let (source, traits) = (self.source_of(callee), self.analysis.instances[callee].traits);
         if traits.inlined && manner.mode == CallMode::Plain {
-            let value = self.inline(callee, args, manner.span)?;
-            return self.finish_call(value, &[callee], manner);
+            let value = self.inline(callee, args, manner.checked, manner.span)?;
+            return if manner.checked { Some(value) } else { self.finish_call(value, &[callee], manner) };
         }
+        self.note_call(callee);
         let context = if source.is_async { "0" } else { self.context(manner.mode) };
         let args = source
             .params
@@ -159,6 +160,8 @@ impl<'p> Emitter<'_, 'p> {
     ) -> Option<Value> {
         let running: Vec<_> =
             targets.iter().copied().filter(|&target| !self.source_of(target).is_async).collect();
+        running.iter().for_each(|&target| self.note_call(target));
+        self.function.calls_values = true;
         let traits = || running.iter().map(|&target| self.analysis.instances[target].traits);
         let in_callback = manner.mode != CallMode::Plain && traits().any(|traits| traits.minds_callbacks);
         let suspends = traits().any(|traits| traits.suspends);
@@ -205,6 +208,14 @@ impl<'p> Emitter<'_, 'p> {
             value.ty = value.ty.without(Kind::Failure);
         }
         self.finish_call(value, &running, manner)
+    }
+
+    /// While a callee is suspended, other tasks may do anything.
+    fn note_call(&mut self, callee: InstanceId) {
+        let traits = self.analysis.instances[callee].traits;
+        if (traits.resizes || traits.suspends) && !self.source_of(callee).is_async {
+            self.function.loops.resized.push(None);
+        }
     }
 
     fn finish_call(&mut self, mut value: Value, callees: &[InstanceId], manner: Manner) -> Option<Value> {

@@ -9,14 +9,24 @@ use aipo_syntax::Span;
 use super::Emitter;
 use super::operands::Outlet;
 use super::value::Value;
-use crate::analysis::Ty;
+use crate::analysis::{InstanceId, Ty};
 use crate::layout::LINE_NUMBER;
 
 pub enum Scope<'p> {
     Loop,
-    Handler { label: String, reached: bool },
+    Handler {
+        label: String,
+        reached: bool,
+    },
     Cleanup(&'p Block),
-    Inlined { label: String, outlet: Outlet, returns: u32, latest: Option<Box<Value>> },
+    /// It is `checked` if a Failure that it gives would be raised at once.
+    Inlined {
+        checked: bool,
+        label: String,
+        outlet: Outlet,
+        returns: u32,
+        latest: Option<Box<Value>>,
+    },
 }
 
 pub enum Exit {
@@ -68,7 +78,8 @@ impl<'p> Emitter<'_, 'p> {
                     let line = format!("break {label};");
                     return self.line(line);
                 }
-                (Scope::Inlined { label, outlet, returns, latest }, _) => {
+                (Scope::Inlined { checked: true, .. }, Exit::Raise) => {}
+                (Scope::Inlined { label, outlet, returns, latest, .. }, _) => {
                     let value = match exit {
                         Exit::Return(value) => value,
                         _ => Value::atom("RAISED", &Ty::never()),
@@ -92,13 +103,23 @@ impl<'p> Emitter<'_, 'p> {
         }
     }
 
+    /// Whether a `return` here gives its value straight to a check point.
+    pub fn returns_to_check(&self) -> bool {
+        matches!(
+            self.function.scopes.iter().rfind(|scope| matches!(scope, Scope::Inlined { .. })),
+            Some(Scope::Inlined { checked: true, .. })
+        )
+    }
+
     /// Where the only return is the last thing in the body, its value needs no temporary.
-    pub fn inlined_body(&mut self, body: &'p Block, ty: &Ty) -> Option<Value> {
+    pub fn inlined_body(&mut self, callee: InstanceId, checked: bool) -> Option<Value> {
+        let (body, ty) = (&self.source_of(callee).body, self.analysis.result(callee));
         let (label, outlet) = (self.label("inlined"), self.outlet(ty));
-        self.function.scopes.push(Scope::Inlined { label, outlet, returns: 0, latest: None });
+        self.function.scopes.push(Scope::Inlined { checked, label, outlet, returns: 0, latest: None });
         let (code, _) =
             self.capture(|emitter| emitter.block(body).map(|()| emitter.leave(Exit::Return(Value::none()))));
-        let Some(Scope::Inlined { label, outlet, returns, latest }) = self.function.scopes.pop() else {
+        let Some(Scope::Inlined { label, mut outlet, returns, latest, .. }) = self.function.scopes.pop()
+        else {
             unreachable!("scopes are balanced")
         };
         let Some(latest) = latest.map(|value| *value) else {
@@ -110,6 +131,9 @@ impl<'p> Emitter<'_, 'p> {
         {
             self.function.code.push_str(before);
             return Some(latest);
+        }
+        if checked {
+            outlet.0.ty = outlet.0.ty.without(Kind::Failure);
         }
         let code = code.strip_suffix(&format!("break {label};\n")).unwrap_or(&code);
         self.line(format!("{label}: {{\n{code}}}"));

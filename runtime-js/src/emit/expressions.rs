@@ -6,7 +6,7 @@ use aipo_syntax::Span;
 use super::Emitter;
 use super::declarations::Declared;
 use super::value::{Purity, Shape, Value, list};
-use crate::analysis::{Dispatch, Node, Place, Ty};
+use crate::analysis::{Case, Dispatch, Node, Place, Ty};
 use crate::with_stack;
 
 impl<'a, 'p> Emitter<'a, 'p> {
@@ -48,10 +48,11 @@ impl<'a, 'p> Emitter<'a, 'p> {
 
     fn translate(&mut self, expr: &'p Expr, checked: bool) -> Option<Value> {
         let ty = self.type_of(expr)?;
-        self.function.nesting += 1;
-        let value = with_stack(|| self.lower(expr, ty, checked));
-        self.function.nesting -= 1;
-        self.folded(value?, ty)
+        let mut value = with_stack(|| self.lower(expr, ty, checked))?;
+        if !ty.cases().contains(&Case::Absent) {
+            value.ty = value.ty.filter(|case| case != Case::Absent);
+        }
+        self.folded(value, ty)
     }
 
     /// Replaces a value by a literal if its type allows only one.
@@ -100,7 +101,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
             }
             ExprKind::Interpolate(parts) => self.interpolate(parts, ty, span),
             ExprKind::Unary(op, operand) => self.unary(*op, operand, ty, span),
-            ExprKind::Binary(op, left, right) => self.binary(*op, left, right, ty, span),
+            ExprKind::Binary(op, left, right) => self.binary(*op, [left, right], ty, checked, span),
             ExprKind::Logical(op, operands) => self.logical(*op, operands, ty),
             ExprKind::If { condition, then, otherwise } => {
                 let test = self.condition(condition)?;
@@ -140,10 +141,10 @@ impl<'a, 'p> Emitter<'a, 'p> {
                 )?;
                 Some(outlet.0)
             }
-            ExprKind::Block(statements, value) => {
-                self.block(statements)?;
-                self.translate(value, checked)
-            }
+            ExprKind::Block(statements, value) => self.within_expression(|emitter| {
+                statements.iter().try_for_each(|stmt| emitter.statement(stmt))?;
+                emitter.translate(value, checked)
+            }),
         }
     }
 
@@ -171,7 +172,8 @@ impl<'a, 'p> Emitter<'a, 'p> {
             self.bind(Place::Local(instance, local), variable.clone());
             variable
         });
-        let code = format!("{} {}", self.keyword(instance), with_stack(|| self.function_text(instance)));
+        let code =
+            format!("{} {}", self.keyword(instance), with_stack(|| self.function_text(instance, false).0));
         let closure = self.new_function(instance, &code, None);
         let Some(variable) = itself else {
             return Some(Value::new(closure, ty, Shape::Primary, Purity::Stable));

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Emitter;
 use super::control::{Exit, Scope};
 use super::declarations::Declared;
+use super::loops::Loops;
 use super::names::Names;
 use super::value::{Purity, Shape, Value};
 use crate::analysis::{InstanceId, Place, Purpose, Ty};
@@ -24,8 +25,9 @@ pub struct Function<'p> {
     pub temporaries: u32,
     pub most_temporaries: u32,
     pub labels: u32,
-    /// How many expressions are being translated. Their temporaries are still in use.
-    pub nesting: u32,
+    pub loops: Loops,
+    /// It calls a function value. V8 inlines one only if no other is called from the same place.
+    pub calls_values: bool,
     /// The module variables that only this function uses.
     own_globals: Vec<String>,
 }
@@ -60,7 +62,8 @@ impl Function<'_> {
             temporaries: 0,
             most_temporaries: 0,
             labels: 0,
-            nesting: 0,
+            loops: Loops::default(),
+            calls_values: false,
             own_globals: Vec::new(),
         }
     }
@@ -98,12 +101,14 @@ impl<'p> Emitter<'_, 'p> {
             if !matches!(analysed.purpose, Purpose::Call(..) | Purpose::Below(_)) || analysed.traits.recursive
             {
                 let name = emitter.names.fresh(stem);
-                emitter.pending.push_back((instance, name.clone()));
+                let loops = &emitter.function.loops;
+                let repeats = loops.depth > 0 || analysed.traits.recursive || analysed.is_value();
+                emitter.pending.push_back((instance, name.clone(), loops.runs_once && !repeats));
                 return name;
             }
-            let text = with_stack(|| emitter.top_level_function(instance));
+            let (text, calls_values) = with_stack(|| emitter.top_level_function(instance, false));
             let key = format!("{}{text}", emitter.keyword(instance));
-            if let Some(name) = emitter.by_text.get(&key) {
+            if let Some(name) = emitter.by_text.get(&key).filter(|_| !calls_values) {
                 return name.clone();
             }
             let name = emitter.names.fresh(stem);
@@ -121,17 +126,18 @@ impl<'p> Emitter<'_, 'p> {
         self.functions += &format!("\n{} {name}{text}\n", self.keyword(instance));
     }
 
-    pub fn top_level_function(&mut self, instance: InstanceId) -> String {
+    pub fn top_level_function(&mut self, instance: InstanceId, runs_once: bool) -> (String, bool) {
         let outer = std::mem::take(&mut self.variables);
-        let text = self.function_text(instance);
+        let text = self.function_text(instance, runs_once);
         self.variables = outer;
         text
     }
 
-    /// The parameter list and the body.
-    pub fn function_text(&mut self, instance: InstanceId) -> String {
+    /// The parameter list and the body, and whether that calls a function value.
+    pub fn function_text(&mut self, instance: InstanceId, runs_once: bool) -> (String, bool) {
         let (source, analysed) = (self.source_of(instance), &self.analysis.instances[instance]);
         let outer = std::mem::replace(&mut self.function, Function::new(instance));
+        self.function.loops.runs_once = runs_once;
         let mut params = vec!["cx".to_owned()];
         for param in &source.params {
             let name = self.variables.names.fresh(&self.program.locals[param.local].name);
@@ -155,11 +161,18 @@ impl<'p> Emitter<'_, 'p> {
         variables.extend((1..=function.most_temporaries).map(|number| format!("t{number}")));
         let declarations =
             if variables.is_empty() { String::new() } else { format!("let {};\n", variables.join(", ")) };
-        format!("({}) {{\n{declarations}{}}}", params.join(", "), function.code)
+        (format!("({}) {{\n{declarations}{}}}", params.join(", "), function.code), function.calls_values)
     }
 
-    /// Writes an instance's body in place of a call. The value is `RAISED` if a raise leaves it.
-    pub fn inline(&mut self, callee: InstanceId, args: Vec<Value>, span: Span) -> Option<Value> {
+    /// Writes an instance's body in place of a call. Unless that is `checked`, the value is `RAISED` if
+    /// a raise leaves it.
+    pub fn inline(
+        &mut self,
+        callee: InstanceId,
+        args: Vec<Value>,
+        checked: bool,
+        span: Span,
+    ) -> Option<Value> {
         let source = self.source_of(callee);
         for (param, arg) in source.params.iter().zip(args) {
             let arg = arg.converted(self.takes_bare(callee, param.local));
@@ -169,9 +182,7 @@ impl<'p> Emitter<'_, 'p> {
         }
         let activation = Activation { instance: callee, call: self.site(span) };
         let outer = std::mem::replace(&mut self.function.activation, activation);
-        self.function.nesting += 1;
-        let value = self.inlined_body(&source.body, self.analysis.result(callee));
-        self.function.nesting -= 1;
+        let value = self.within_expression(|emitter| emitter.inlined_body(callee, checked));
         self.function.activation = outer;
         value
     }
@@ -191,7 +202,11 @@ impl<'p> Emitter<'_, 'p> {
                 if declared.assigned { "let" } else { "const" },
                 value.code
             ));
-            Value::atom(name, &value.ty).bare_if(value.bare)
+            let variable = Value::atom(name, &self.analysis.type_at(place)).bare_if(value.bare);
+            if declared.assigned && !declared.captured {
+                self.function.loops.note_declared(&variable);
+            }
+            variable
         } else {
             self.spill(value)
         };

@@ -72,6 +72,7 @@ impl<'p> Emitter<'_, 'p> {
         let containers =
             object.ty.filter(|case| matches!(case, Case::Kind(Kind::List | Kind::Dict | Kind::Bytes)));
         self.refuse_self_storage(&object, &value, &containers, "a collection into itself", span);
+        self.note_resized(&object.ty.only(Kind::Dict));
         let at = self.at(span);
         if object.ty.is(Kind::Dict) {
             self.line(format!("{object}.{at}set({});", list([index, value], false)));

@@ -49,7 +49,8 @@ struct Emitter<'a, 'p> {
     declared: FxHashMap<Declared, String>,
     /// Library functions by their text, so that instances which came out alike are written once.
     by_text: FxHashMap<String, String>,
-    pending: VecDeque<(InstanceId, String)>,
+    /// Functions that have a name but no text yet, and whether each runs just once.
+    pending: VecDeque<(InstanceId, String, bool)>,
     constants: String,
     functions: String,
     sites: Vec<Site>,
@@ -74,9 +75,10 @@ pub fn emit(program: &Program, main: FuncId) -> Emitted {
         variables: Variables::default(),
         function: Function::new(analysis.main),
     };
+    emitter.function.loops.runs_once = true;
     let main = emitter.function_name(analysis.main);
-    while let Some((instance, name)) = emitter.pending.pop_front() {
-        let text = emitter.top_level_function(instance);
+    while let Some((instance, name, runs_once)) = emitter.pending.pop_front() {
+        let (text, _) = emitter.top_level_function(instance, runs_once);
         emitter.declare_function(instance, &name, &text);
     }
     let start = match (emitter.is_generator(analysis.main), emitter.uses_tasks) {

@@ -3,8 +3,9 @@
 use aipo_compiler::hir::{Expr, Kind};
 
 use super::Emitter;
+use super::type_tests::type_of;
 use super::value::{Purity, Shape, Value};
-use crate::analysis::Ty;
+use crate::analysis::{Case, Ty};
 
 /// Code that has been translated but not yet placed.
 pub struct Branch {
@@ -23,6 +24,16 @@ impl<'p> Emitter<'_, 'p> {
         function.temporaries += 1;
         function.most_temporaries = function.most_temporaries.max(function.temporaries);
         format!("t{}", function.temporaries)
+    }
+
+    /// Writes statements as part of an expression. An earlier operand may yet be spilled in front of
+    /// them, so it must not get a temporary that they have used.
+    pub fn within_expression<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let most = std::mem::replace(&mut self.function.most_temporaries, self.function.temporaries);
+        let result = write(self);
+        self.function.temporaries = self.function.most_temporaries;
+        self.function.most_temporaries = self.function.most_temporaries.max(most);
+        result
     }
 
     /// Evaluates a value now, into a temporary.
@@ -144,9 +155,13 @@ impl<'p> Emitter<'_, 'p> {
     ) -> Option<Value> {
         let groups: Vec<_> = groups.into_iter().enumerate().filter(|(_, group)| !group.is_never()).collect();
         let mut rest = if groups.len() > 1 { self.atom(subject) } else { subject };
+        // Reading the type is a dispatch on the class, so do it once.
+        let structs = rest.ty.cases().iter().filter(|case| matches!(case, Case::Struct(_))).count();
+        let own_type =
+            (groups.len() > 2 && structs > 2).then(|| self.spill(Value::call(type_of(&rest), &Ty::never())));
         let mut arms = Vec::new();
         for (position, group) in groups {
-            let condition = self.test(&rest, &group);
+            let condition = self.test_with(&rest, own_type.as_ref(), &group);
             let cases = group.cases();
             let value = rest.narrowed(group);
             rest.ty = rest.ty.filter(|case| !cases.contains(&case));

@@ -3,7 +3,7 @@
 //! Int arithmetic is written out in place, because V8 keeps type feedback for each place in the
 //! source. In a shared function, one large sum would turn everybody's sums into floating point.
 
-use aipo_compiler::hir::{BinaryOp, Expr, Kind, UnaryOp};
+use aipo_compiler::hir::{BinaryOp, Expr, ExprKind, Kind, UnaryOp};
 use aipo_syntax::Span;
 
 use super::Emitter;
@@ -69,15 +69,20 @@ impl<'p> Emitter<'_, 'p> {
         })
     }
 
+    /// At a check point, a Failure is raised as soon as nothing else remains to be evaluated. That
+    /// keeps it from sharing a variable with a Float, which V8 would then box.
     pub fn binary(
         &mut self,
         op: BinaryOp,
-        left: &'p Expr,
-        right: &'p Expr,
+        operands: [&'p Expr; 2],
         ty: &Ty,
+        checked: bool,
         span: Span,
     ) -> Option<Value> {
-        let operands = self.sequence([left, right], Self::unchecked)?;
+        let right_is_trivial = matches!(operands[1].kind, ExprKind::Constant(_) | ExprKind::Local(_));
+        let left_is_last = right_is_trivial || !self.type_of(operands[0])?.has(Kind::Failure);
+        let operands =
+            self.sequence(operands, if checked && left_is_last { Self::checked } else { Self::unchecked })?;
         self.unless_failure(operands, ty, |emitter, operands| {
             let [left, right] = <[Value; 2]>::try_from(operands).ok()?;
             Some(emitter.operate(op, left, right, &ty.without(Kind::Failure), span))

@@ -5,7 +5,7 @@ use aipo_syntax::Span;
 
 use super::Emitter;
 use super::value::{Purity, Shape, Value, list};
-use crate::analysis::{Case, Ty};
+use crate::analysis::{Case, Ty, minds_locks};
 
 impl Emitter<'_, '_> {
     pub fn primitive(
@@ -17,6 +17,9 @@ impl Emitter<'_, '_> {
     ) -> Option<Value> {
         let name = primitive.name.as_str();
         self.uses_tasks |= name.starts_with("task_") || name.starts_with("permit_");
+        if minds_locks(primitive) {
+            args.iter().for_each(|arg| self.note_resized(&arg.ty));
+        }
         if name == "invariant_of" {
             return self.invariant_of(args.into_iter().next()?, ty);
         }
@@ -26,6 +29,7 @@ impl Emitter<'_, '_> {
         let at = self.at(span);
         let mut value = Value::call(format!("{at}${name}({})", list(args, false)), ty);
         if primitive.effect == Effect::Suspends {
+            self.function.loops.resized.push(None);
             value = self.spill(value);
             self.line(format!("if ({value} === BLOCKED) {value} = {at}woken(yield);"));
         } else if primitive.result == Some(Kind::List) && self.analysis.holds_bare_floats(ty) {
@@ -46,6 +50,9 @@ impl Emitter<'_, '_> {
             }
             ("list_len", [list]) if !self.analysis.may_be_shifted(&list.ty) => {
                 reading(format!("{list}.items.length"))
+            }
+            ("list_with_capacity", [count]) if count.purity < Purity::Acts => {
+                reading(format!("new List([], {})", self.analysis.holds_bare_floats(ty)))
             }
             ("dict_len", [table]) => reading(format!("{table}.size")),
             ("list_copy", [list]) => reading(format!("copyOfList({})", list.code)),

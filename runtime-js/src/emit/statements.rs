@@ -15,17 +15,22 @@ const LONGEST_ELSE_CHAIN: usize = 32;
 
 impl<'p> Emitter<'_, 'p> {
     pub fn block(&mut self, block: &'p Block) -> Option<()> {
-        block.iter().try_for_each(|stmt| {
+        let outside = self.function.temporaries;
+        let inlined = self.function.activation.instance != self.function.instance;
+        let goes_on = block.iter().try_for_each(|stmt| {
             let in_use = self.function.temporaries;
             let goes_on = with_stack(|| self.statement(stmt));
-            if self.function.nesting == 0 {
+            // Inlined code keeps its variables in temporaries.
+            if !(inlined && matches!(stmt, Stmt::Let(..))) {
                 self.function.temporaries = in_use;
             }
             goes_on
-        })
+        });
+        self.function.temporaries = outside;
+        goes_on
     }
 
-    fn statement(&mut self, stmt: &'p Stmt) -> Option<()> {
+    pub fn statement(&mut self, stmt: &'p Stmt) -> Option<()> {
         let node = Node::from(stmt);
         match stmt {
             Stmt::Eval(expr) => {
@@ -42,6 +47,9 @@ impl<'p> Emitter<'_, 'p> {
             }
             Stmt::DefineGlobal(global, value) => {
                 let (value, variable) = (self.expr(value)?, self.global(*global));
+                if !self.program.globals[*global].shared {
+                    self.function.loops.note_declared(&variable);
+                }
                 self.assign(variable, value);
             }
             Stmt::SetGlobal(global, value, span) => {
@@ -62,7 +70,11 @@ impl<'p> Emitter<'_, 'p> {
             Stmt::Break => return self.exit(Exit::Break),
             Stmt::Continue => return self.exit(Exit::Continue),
             Stmt::Return(value) => {
-                let value = self.expr(value)?;
+                let value = if self.returns_to_check() {
+                    self.checked(value)?.checked_finite()
+                } else {
+                    self.expr(value)?
+                };
                 return self.exit(Exit::Return(value));
             }
             Stmt::Raise(failure) => {
@@ -113,6 +125,7 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     fn assign(&mut self, variable: Value, value: Value) {
+        self.function.loops.note_assigned(&variable);
         self.line(format!("{} = {};", variable.code, value.converted(variable.bare).code));
     }
 

@@ -8,9 +8,20 @@ use super::names::quote;
 use super::value::{Shape, Value};
 use crate::analysis::{Case, Ty};
 
+/// The type of an atom, if that is a struct.
+pub fn type_of(subject: &Value) -> String {
+    let nullish = subject.ty.has(Kind::None) || subject.ty.cases().contains(&Case::Absent);
+    format!("{subject}{}type", if nullish { "?." } else { "." })
+}
+
 impl Emitter<'_, '_> {
     /// A condition that holds if an atom has one of the cases of `wanted`.
     pub fn test(&mut self, subject: &Value, wanted: &Ty) -> String {
+        self.test_with(subject, None, wanted)
+    }
+
+    /// As [`Self::test`], where [`type_of`] the subject may be at hand.
+    pub fn test_with(&mut self, subject: &Value, own_type: Option<&Value>, wanted: &Ty) -> String {
         let wanted = wanted.cases();
         let (inside, outside): (Vec<_>, Vec<_>) =
             subject.ty.cases().into_iter().partition(|case| wanted.contains(case));
@@ -25,21 +36,22 @@ impl Emitter<'_, '_> {
         if cases.is_empty() {
             return (!positive).to_string();
         }
-        let tests: Vec<_> = cases.into_iter().map(|case| self.test_case(subject, case, positive)).collect();
+        let tests: Vec<_> =
+            cases.into_iter().map(|case| self.test_case(subject, own_type, case, positive)).collect();
         tests.join(joiner)
     }
 
-    fn test_case(&mut self, subject: &Value, case: Case, positive: bool) -> String {
+    fn test_case(&mut self, subject: &Value, own_type: Option<&Value>, case: Case, positive: bool) -> String {
         let (equals, not) = if positive { ("===", "") } else { ("!==", "!") };
-        let type_of = |name| format!("typeof {subject} {equals} \"{name}\"");
+        let js_type = |name| format!("typeof {subject} {equals} \"{name}\"");
         match case {
             Case::Absent => format!("{subject} {equals} undefined"),
             Case::Kind(Kind::None) => format!("{subject} {equals} null"),
-            Case::Kind(Kind::Bool) => type_of("boolean"),
-            Case::Kind(Kind::String) => type_of("string"),
-            Case::Kind(Kind::Int) if !subject.ty.has(Kind::Float) => type_of("number"),
+            Case::Kind(Kind::Bool) => js_type("boolean"),
+            Case::Kind(Kind::String) => js_type("string"),
+            Case::Kind(Kind::Int) if !subject.ty.has(Kind::Float) => js_type("number"),
             Case::Kind(Kind::Int) => format!("{not}isInt({subject})"),
-            Case::Kind(Kind::Float) if subject.bare => type_of("number"),
+            Case::Kind(Kind::Float) if subject.bare => js_type("number"),
             Case::Kind(Kind::Float) => format!("{not}isFloat({subject})"),
             Case::Kind(kind) => {
                 let class = match kind {
@@ -54,9 +66,8 @@ impl Emitter<'_, '_> {
                 }
             }
             Case::Struct(id) => {
-                let nullish = subject.ty.has(Kind::None) || subject.ty.cases().contains(&Case::Absent);
-                let dot = if nullish { "?." } else { "." };
-                format!("{subject}{dot}type {equals} {}", self.type_name(Class::Declared(id)))
+                let own_type = own_type.map_or_else(|| type_of(subject), Value::to_string);
+                format!("{own_type} {equals} {}", self.type_name(Class::Declared(id)))
             }
             Case::Type(class) => format!("{subject} {equals} {}", self.type_name(class)),
         }
