@@ -1,7 +1,7 @@
 // Function values, and calls whose arguments are bound at run time.
 
 import { mismatch, notCallable } from "./faults.js";
-import { plainFrame } from "./fibers.js";
+import { CallFrame } from "./fibers.js";
 import { List } from "./lists.js";
 import { Failure, Type, kindOf } from "./values.js";
 
@@ -60,7 +60,7 @@ export function isUserFunction(value) {
 export function taskFrame(fn, args) {
   const values = bindArguments(fn, args, []);
   const { body } = /** @type {Value} */ (fn.code);
-  return body !== undefined || fn.suspends ? (body ?? fn.code)(0, ...values) : plainFrame(fn.code, values);
+  return body !== undefined || fn.suspends ? (body ?? fn.code)(0, ...values) : new CallFrame(fn.code, values);
 }
 
 /**

@@ -8,7 +8,7 @@ import { Fault, RAISED, fault, raising } from "./faults.js";
 
 /** @import { Value } from "./values.js" */
 
-/** @typedef {Generator<Value, Value, Value>} Frame */
+/** @typedef {{next(value?: Value): {done?: boolean, value: Value}, return(value: null): unknown}} Frame */
 
 /** What a primitive returns to suspend the running task, and `resume` returns in turn. */
 export const BLOCKED = Symbol("blocked");
@@ -21,15 +21,28 @@ export function isFrame(result) {
   return result?.[Symbol.toStringTag] === "Generator";
 }
 
+/** The frame of a function that never suspends, which is cheaper than a generator. */
+export class CallFrame {
+  /**
+   * @param {Function} code
+   * @param {Value[]} args
+   */
+  constructor(code, args) {
+    this.code = code;
+    this.args = args;
+  }
+  next() {
+    return { value: this.code(0, ...this.args), done: true };
+  }
+  return() {}
+}
+
 /**
- * A frame for a function that never suspends.
- * @param {Function} code
- * @param {Value[]} args
- * @returns {Frame}
+ * A value or a Failure, for what a task's function returned.
+ * @param {Value} result
  */
-// eslint-disable-next-line require-yield
-export function* plainFrame(code, args) {
-  return code(0, ...args);
+export function outcomeOf(result) {
+  return result === RAISED ? raising.failure : result;
 }
 
 /** A `Fiber`'s fields. A Task has them too, which saves an object per task. */
@@ -50,8 +63,7 @@ export class Fiber {
  * @returns {Value}
  */
 export function resume(fiber, value) {
-  const result = runFrames(fiber, value);
-  return result === RAISED ? raising.failure : result;
+  return outcomeOf(runFrames(fiber, value));
 }
 
 /**

@@ -38,6 +38,8 @@ pub struct Traits {
     pub minds_callbacks: bool,
     /// It may add to or remove from some collection.
     pub resizes: bool,
+    /// It may have dealings with the scheduler.
+    pub uses_tasks: bool,
     pub recursive: bool,
     /// It may run at the limit of the call depth.
     pub deep: bool,
@@ -98,12 +100,14 @@ fn summarise_component(analysis: &mut Analysis, component: &[InstanceId], recurs
         shared.minds_callbacks |= instance.facts.minds_callbacks;
         shared.deep |= recursive && program.functions[instance.function].role == Role::User;
         shared.resizes |= instance.facts.resizes;
+        shared.uses_tasks |= instance.facts.uses_tasks;
         shared.size += instance.facts.types.len();
         for edge in instance.facts.edges.iter().filter(|edge| edge.link != Link::Task) {
             let callee = analysis.instances[edge.callee].traits;
             shared.suspends |= callee.suspends && edge.link == Link::Call;
             shared.minds_callbacks |= callee.minds_callbacks;
             shared.resizes |= callee.resizes;
+            shared.uses_tasks |= callee.uses_tasks;
             shared.longest_chain = shared.longest_chain.max(callee.longest_chain);
             shared.size += if callee.inlined { callee.size } else { 0 };
         }

@@ -242,6 +242,7 @@ impl Walk<'_, '_> {
     }
 
     fn start_task(&mut self, task: &Ty, callee: InstanceId) {
+        self.facts.uses_tasks = true;
         let (result, raised) = self.outcome(callee, Link::Task);
         self.store_item(task, &result.union(&raised));
     }

@@ -95,12 +95,13 @@ pub struct Facts {
     /// It may record a field assignment.
     pub journals: bool,
     edges: Vec<call_graph::Edge>,
-    /// It makes a closure or has an `attempt`, and so is not inlined.
+    /// It has a closure, a loop or an `attempt`, and so is not inlined.
     needs_own_function: bool,
     /// What it may do itself. [`call_graph::Traits`] adds what its callees may.
     blocks: bool,
     minds_callbacks: bool,
     resizes: bool,
+    uses_tasks: bool,
 }
 
 /// Where values are kept, other than in containers.

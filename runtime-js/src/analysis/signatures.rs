@@ -22,6 +22,8 @@ impl Walk<'_, '_> {
     pub fn primitive(&mut self, node: Node, primitive: &Primitive, args: &[Ty]) -> Ty {
         self.facts.blocks |= primitive.effect == Effect::Suspends;
         self.facts.minds_callbacks |= primitive.effect == Effect::Suspends || primitive.name == "may_suspend";
+        self.facts.uses_tasks |=
+            ["await", "task_", "permit_"].iter().any(|prefix| primitive.name.starts_with(prefix));
         self.facts.resizes |= minds_locks(primitive);
         let name = primitive.name.as_str();
         let listed = (self.scalar_primitive(name, args))

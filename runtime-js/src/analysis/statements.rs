@@ -157,6 +157,7 @@ impl<'a, 'p> Walk<'a, 'p> {
 
     /// Says whether a `break` leaves the loop.
     fn loop_body(&mut self, body: &Block) -> bool {
+        self.facts.needs_own_function = true;
         self.loops.push(false);
         self.scoped(|walk| walk.block(body));
         self.loops.pop() == Some(true)

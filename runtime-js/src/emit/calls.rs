@@ -113,28 +113,33 @@ impl<'p> Emitter<'_, 'p> {
         })
     }
 
+    /// The code of arguments, as an instance takes them.
+    pub fn arguments(&self, callee: InstanceId, args: Vec<Value>) -> Vec<String> {
+        let params = self.source_of(callee).params.iter();
+        params
+            .zip(args)
+            .map(|(param, arg)| arg.converted(self.takes_bare(callee, param.local)).code)
+            .collect()
+    }
+
+    pub fn direct_call(&mut self, callee: InstanceId, context: &str, args: &[String], span: Span) -> String {
+        let args: String = args.iter().map(|arg| format!(", {arg}")).collect();
+        format!("{}{}({context}{args})", self.at(span), self.function_name(callee))
+    }
+
     fn call_instance(&mut self, callee: InstanceId, args: Vec<Value>, manner: Manner) -> Option<Value> {
         let (source, traits) = (self.source_of(callee), self.analysis.instances[callee].traits);
         if traits.inlined && manner.mode == CallMode::Plain {
             let value = self.inline(callee, args, manner.checked, manner.span)?;
             return if manner.checked { Some(value) } else { self.finish_call(value, &[callee], manner) };
         }
-        self.note_call(callee);
-        let context = if source.is_async { "0" } else { self.context(manner.mode) };
-        let args = source
-            .params
-            .iter()
-            .zip(args)
-            .map(|(param, arg)| arg.converted(self.takes_bare(callee, param.local)).code);
-        let args: Vec<String> = [context.to_owned()].into_iter().chain(args).collect();
-        let code = format!("{}{}({})", self.at(manner.span), self.function_name(callee), args.join(", "));
         if source.is_async {
-            self.uses_tasks = true;
-            return Some(Value::call(
-                format!("startTask({code}, {})", quote(&source.name)),
-                &Ty::of(Kind::Task),
-            ));
+            let args = self.arguments(callee, args);
+            return Some(Value::call(self.new_task(callee, &args, manner.span), &Ty::of(Kind::Task)));
         }
+        self.note_call(callee);
+        let args = self.arguments(callee, args);
+        let code = self.direct_call(callee, self.context(manner.mode), &args, manner.span);
         let mut value = Value::call(code, self.analysis.result(callee)).bare_if(self.returns_bare(callee));
         if manner.mode != CallMode::Plain && traits.minds_callbacks {
             value.code = format!("{}inCallback(() => {})", self.at(manner.span), value.code);
@@ -213,7 +218,7 @@ impl<'p> Emitter<'_, 'p> {
     /// While a callee is suspended, other tasks may do anything.
     fn note_call(&mut self, callee: InstanceId) {
         let traits = self.analysis.instances[callee].traits;
-        if (traits.resizes || traits.suspends) && !self.source_of(callee).is_async {
+        if traits.resizes || traits.suspends {
             self.function.loops.resized.push(None);
         }
     }

@@ -139,7 +139,6 @@ impl Emitter<'_, '_> {
         let signature = self.signature_name(self.analysis.instances[instance].function);
         let receiver = receiver.map(|receiver| format!(", {receiver}")).unwrap_or_default();
         if self.source_of(instance).is_async {
-            self.uses_tasks = true;
             return format!("asyncFunction({signature}, {code}{receiver})");
         }
         format!("new Fn({signature}, {code}, {}{receiver})", self.is_generator(instance))

@@ -127,6 +127,11 @@ impl<'a, 'p> Emitter<'a, 'p> {
             }
             ExprKind::Index(object, index) => self.index(node, object, index, ty, span),
             ExprKind::Call(call) => self.call(node, call, ty, checked, span),
+            ExprKind::Primitive(primitive, args)
+                if let Some((callee, args)) = self.awaited_call(*primitive, args) =>
+            {
+                self.await_call(callee, args, ty, span)
+            }
             ExprKind::Primitive(primitive, args) => {
                 let args = self.operands(args)?;
                 self.primitive(&self.program.primitives[*primitive], args, ty, span)
@@ -142,7 +147,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
                 Some(outlet.0)
             }
             ExprKind::Block(statements, value) => self.within_expression(|emitter| {
-                statements.iter().try_for_each(|stmt| emitter.statement(stmt))?;
+                emitter.statements(statements)?;
                 emitter.translate(value, checked)
             }),
         }

@@ -16,6 +16,9 @@ use crate::analysis::{InstanceId, Place, Purpose, Ty};
 use crate::layout::Site;
 use crate::with_stack;
 
+/// Each expression may take a word of its function's frame, and a main thread has about 100,000.
+const LARGE_FUNCTION: usize = 5_000;
+
 /// The JavaScript function being written.
 pub struct Function<'p> {
     pub code: String,
@@ -79,7 +82,8 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     pub fn is_generator(&self, instance: InstanceId) -> bool {
-        self.analysis.instances[instance].traits.suspends || self.source_of(instance).is_async
+        let analysed = &self.analysis.instances[instance];
+        analysed.traits.suspends || analysed.is_value() && self.source_of(instance).is_async
     }
 
     pub fn returns_bare(&self, instance: InstanceId) -> bool {
@@ -156,6 +160,7 @@ impl<'p> Emitter<'_, 'p> {
             self.leave(Exit::Return(Value::none()));
         }
         let function = std::mem::replace(&mut self.function, outer);
+        self.has_large_frame |= analysed.facts.types.len() > LARGE_FUNCTION;
         let mut variables = function.own_globals;
         variables.extend(analysed.facts.journals.then(|| "journal = null".to_owned()));
         variables.extend((1..=function.most_temporaries).map(|number| format!("t{number}")));

@@ -18,6 +18,7 @@ mod operands;
 mod operators;
 mod primitives;
 mod statements;
+mod tasks;
 mod type_tests;
 mod value;
 
@@ -54,7 +55,8 @@ struct Emitter<'a, 'p> {
     constants: String,
     functions: String,
     sites: Vec<Site>,
-    uses_tasks: bool,
+    /// Some function has so many variables that even one frame of it needs a large stack.
+    has_large_frame: bool,
     variables: Variables,
     function: Function<'p>,
 }
@@ -71,7 +73,7 @@ pub fn emit(program: &Program, main: FuncId) -> Emitted {
         constants: String::new(),
         functions: String::new(),
         sites: Vec::new(),
-        uses_tasks: false,
+        has_large_frame: false,
         variables: Variables::default(),
         function: Function::new(analysis.main),
     };
@@ -81,15 +83,17 @@ pub fn emit(program: &Program, main: FuncId) -> Emitted {
         let (text, _) = emitter.top_level_function(instance, runs_once);
         emitter.declare_function(instance, &name, &text);
     }
-    let start = match (emitter.is_generator(analysis.main), emitter.uses_tasks) {
-        (true, _) => format!("runTasks({main}(0));"),
-        (false, true) => format!("runTasks(plainFrame({main}, []));"),
-        (false, false) => format!("{main}(0);"),
-    };
+    let start =
+        match (emitter.is_generator(analysis.main), analysis.instances[analysis.main].traits.uses_tasks) {
+            (true, _) => format!("runTasks({main}(0));"),
+            (false, true) => format!("runTasks(new CallFrame({main}, []));"),
+            (false, false) => format!("{main}(0);"),
+        };
     Emitted {
         code: format!("{}{}\n{start}\n", emitter.constants, emitter.functions),
         sites: emitter.sites,
-        needs_stack: analysis.instances.values().any(|instance| instance.traits.needs_stack),
+        needs_stack: emitter.has_large_frame
+            || analysis.instances.values().any(|instance| instance.traits.needs_stack),
     }
 }
 

@@ -16,7 +16,7 @@ impl Emitter<'_, '_> {
         span: Span,
     ) -> Option<Value> {
         let name = primitive.name.as_str();
-        self.uses_tasks |= name.starts_with("task_") || name.starts_with("permit_");
+
         if minds_locks(primitive) {
             args.iter().for_each(|arg| self.note_resized(&arg.ty));
         }
@@ -29,9 +29,7 @@ impl Emitter<'_, '_> {
         let at = self.at(span);
         let mut value = Value::call(format!("{at}${name}({})", list(args, false)), ty);
         if primitive.effect == Effect::Suspends {
-            self.function.loops.resized.push(None);
-            value = self.spill(value);
-            self.line(format!("if ({value} === BLOCKED) {value} = {at}woken(yield);"));
+            value = self.suspend_if_blocked(value, span);
         } else if primitive.result == Some(Kind::List) && self.analysis.holds_bare_floats(ty) {
             value = value.passed_to("withBareFloats");
         }

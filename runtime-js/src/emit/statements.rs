@@ -16,8 +16,15 @@ const LONGEST_ELSE_CHAIN: usize = 32;
 impl<'p> Emitter<'_, 'p> {
     pub fn block(&mut self, block: &'p Block) -> Option<()> {
         let outside = self.function.temporaries;
+        let goes_on = self.statements(block);
+        self.function.temporaries = outside;
+        goes_on
+    }
+
+    /// Leaves the variables that they declare in scope.
+    pub fn statements(&mut self, statements: &'p [Stmt]) -> Option<()> {
         let inlined = self.function.activation.instance != self.function.instance;
-        let goes_on = block.iter().try_for_each(|stmt| {
+        statements.iter().try_for_each(|stmt| {
             let in_use = self.function.temporaries;
             let goes_on = with_stack(|| self.statement(stmt));
             // Inlined code keeps its variables in temporaries.
@@ -25,12 +32,10 @@ impl<'p> Emitter<'_, 'p> {
                 self.function.temporaries = in_use;
             }
             goes_on
-        });
-        self.function.temporaries = outside;
-        goes_on
+        })
     }
 
-    pub fn statement(&mut self, stmt: &'p Stmt) -> Option<()> {
+    fn statement(&mut self, stmt: &'p Stmt) -> Option<()> {
         let node = Node::from(stmt);
         match stmt {
             Stmt::Eval(expr) => {
