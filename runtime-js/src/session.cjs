@@ -47,4 +47,16 @@ function answer(request) {
   }
 }
 
-for (const request of requests()) fs.writeFileSync(1, `${JSON.stringify(answer(request))}\n`);
+/** Node makes the pipe non-blocking, so a long answer has to wait for its reader. */
+function send(line) {
+  for (let unsent = Buffer.from(line); unsent.length > 0; ) {
+    try {
+      unsent = unsent.subarray(fs.writeSync(1, unsent));
+    } catch (error) {
+      if (error.code !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}
+
+for (const request of requests()) send(`${JSON.stringify(answer(request))}\n`);

@@ -8,6 +8,7 @@ mod engine;
 mod explain;
 mod files;
 mod fmt;
+mod fuzz;
 mod input;
 mod messages;
 mod new;
@@ -55,6 +56,8 @@ enum Command {
     Repl(engine::Engine),
     /// Run a program, and report where its time goes
     Profile(profile::Args),
+    /// Compare the engines on generated programs
+    Fuzz(fuzz::Args),
     /// Create a package
     New(new::Args),
     /// Explain a diagnostic code, or list them all
@@ -107,6 +110,7 @@ fn execute(command: Option<Command>) -> Outcome {
         Command::Repl(engine) => repl::execute(&engine),
         Command::Profile(args) => profile::execute(&args),
         Command::Fmt(args) => fmt::execute(&args),
+        Command::Fuzz(args) => fuzz::execute(&args),
         Command::New(args) => new::execute(&args),
         Command::Explain(args) => explain::execute(&args),
         Command::Completions { shell } => {

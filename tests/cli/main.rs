@@ -2,6 +2,7 @@
 
 mod check;
 mod fmt;
+mod fuzz;
 mod limits;
 mod packages;
 mod profile;

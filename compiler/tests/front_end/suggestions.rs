@@ -26,7 +26,7 @@ fn a_near_name_is_suggested() {
         ("fn f(limit = 0) {}\nf(limt = 2)", "limit"),
         ("import m: aera", "area"),
     ] {
-        assert_eq!(suggestion(&source).as_deref(), Some(meant), "{source}");
+        assert_eq!(suggestion(source).as_deref(), Some(meant), "{source}");
     }
 }
 

@@ -1,0 +1,91 @@
+//! Runs the fuzzer's programs on the engines, in a process that the fuzzer starts.
+
+use std::io;
+use std::time::Duration;
+
+use aipo::{Capture, Code, Config, Debugging, Error, MemoryLoader, Program, Run};
+use aipo_fuzz::{Case, Ending, Engine, Machine, Outcome};
+use aipo_runtime_js::{self as js, Script, Session};
+
+use crate::cli::Exit;
+
+/// Only the reference is limited, since limits change the code that the JIT makes. They are far
+/// above what a generated program needs, but shrinking makes loops that never end.
+const REFERENCE_FUEL: u64 = 3_000_000;
+const REFERENCE_MEMORY: usize = 128 << 20;
+
+/// Node stops a script itself, so that it does not outlive a worker that is killed.
+const NODE_PATIENCE: Duration = Duration::from_secs(20);
+
+pub fn serve() -> io::Result<()> {
+    let mut node = Session::default();
+    let mut latest: Option<(Case, aipo::Result<Program>)> = None;
+    aipo_fuzz::serve(|case, engine| {
+        latest.take_if(|(compiled, _)| compiled != case);
+        match (&latest.get_or_insert_with(|| (case.clone(), compile(case))).1, engine.machine()) {
+            (Err(error), _) => Outcome { ending: Ending::Rejected(error.to_string()), ..Outcome::default() },
+            (Ok(program), Some(machine)) => run_on_machine(program, machine, engine == Engine::Interp),
+            (Ok(program), None) => run_on_node(program, &mut node),
+        }
+    })
+}
+
+/// Without Node, every program would be a finding.
+pub fn require_node() -> Result<(), Exit> {
+    let empty = compile(&Case::default()).map_err(|error| Exit::Usage(error.to_string()))?;
+    let outcome = Session::default().run(&Script::new(empty.hir()), &js::Input::default());
+    outcome.map(drop).map_err(|error| Exit::Usage(format!("{error}; leave `js` out of --engines")))
+}
+
+fn compile(case: &Case) -> aipo::Result<Program> {
+    let loader =
+        case.module.iter().fold(MemoryLoader::default(), |loader, text| loader.with(Case::MODULE, text));
+    Program::compile(Case::MAIN, &case.main, loader)
+}
+
+fn run_on_machine(program: &Program, machine: Machine, is_reference: bool) -> Outcome {
+    let Machine { no_jit, jit_threshold, fail_guards, gc_stress } = machine;
+    let capture = Capture::default();
+    let config = Config {
+        no_jit,
+        jit_threshold,
+        fuel: is_reference.then_some(REFERENCE_FUEL),
+        max_memory: is_reference.then_some(REFERENCE_MEMORY),
+        output: capture.output(),
+        debugging: Debugging { gc_stress, fail_guards, ..Debugging::default() },
+        ..Config::default()
+    };
+    let mut run = Run::new(program, &config);
+    let ending = match run.execute() {
+        Ok(()) => Ending::Finished,
+        Err(Error::Exit(status)) => Ending::Exited(status),
+        Err(Error::Fault(fault))
+            if is_reference && matches!(fault.code, Code::OutOfFuel | Code::OutOfMemory) =>
+        {
+            Ending::TooCostly
+        }
+        Err(Error::Fault(fault)) => {
+            let stack = fault.stack.iter().map(|frame| format!("{} at {}", frame.function, frame.location));
+            let places = fault.location.iter().map(ToString::to_string).chain(stack).collect();
+            Ending::Faulted { code: fault.code.to_string(), message: fault.message, places }
+        }
+        Err(other) => Ending::Crashed(other.to_string()),
+    };
+    Outcome { stdout: capture.take(), ending, unreached: None }
+}
+
+fn run_on_node(program: &Program, node: &mut Session) -> Outcome {
+    let input = js::Input { time_limit: Some(NODE_PATIENCE), ..js::Input::default() };
+    let (stdout, ending) = match node.run(&Script::new(program.hir()), &input) {
+        Ok(js::Captured { stdout, ending, .. }) => match (ending.fault, ending.status) {
+            (Some(js::Problem { code, message, .. }), _) => {
+                (stdout, Ending::Faulted { code, message, places: Vec::new() })
+            }
+            (None, 0) => (stdout, Ending::Finished),
+            (None, status) => (stdout, Ending::Exited(status)),
+        },
+        Err(js::Error::TimedOut) => (String::new(), Ending::Hung),
+        Err(error) => (String::new(), Ending::Crashed(error.to_string())),
+    };
+    Outcome { stdout, ending, unreached: None }
+}
