@@ -111,7 +111,7 @@ impl Runtime {
     /// Runs a function to its end. While it sleeps or awaits, other tasks run and time passes.
     #[inline]
     pub fn call<T: FromValue>(&mut self, callee: impl Callee, arguments: impl Arguments) -> Result<T> {
-        let (callee, arguments) = (callee.resolve(self)?, arguments.into_values(&mut self.vm)?);
+        let (arguments, callee) = (arguments.into_values(self.importing())?, callee.resolve(self)?);
         let value = self.enter(|vm| vm.call(callee, arguments.as_ref()))?;
         self.result(value)
     }
@@ -125,7 +125,7 @@ impl Runtime {
     pub fn set(&mut self, name: &str, value: impl IntoValue) -> Result<()> {
         match self.compiler.lookup(name) {
             Some(Definition::Variable(global)) if self.vm.program.globals[global].assigned => {
-                let value = value.into_value(&mut self.vm)?;
+                let value = value.into_value(self.importing())?;
                 self.vm.set_global(global, value);
                 Ok(())
             }
@@ -135,7 +135,7 @@ impl Runtime {
 
     /// Copies a value in once, to be passed many times.
     pub fn hold(&mut self, value: impl IntoValue) -> Result<Handle> {
-        let value = value.into_value(&mut self.vm)?;
+        let value = value.into_value(self.importing())?;
         Ok(Handle::new(value, &self.vm))
     }
 
@@ -181,6 +181,14 @@ impl Runtime {
             Definition::Type(ty) => Some(Value::type_value(Class::Declared(ty))),
         });
         value.ok_or_else(|| Error::Name(format!("'{name}' is not defined")))
+    }
+
+    /// To be called before the first value of an operation is copied in, when none is in flight. The
+    /// Aipo code may never allocate, and then nothing else would collect what the host has made.
+    #[inline]
+    fn importing(&mut self) -> &mut Vm {
+        self.vm.collect_if_due();
+        &mut self.vm
     }
 
     /// Every run of Aipo code goes through here.

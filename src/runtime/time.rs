@@ -11,7 +11,7 @@ use crate::{Error, Result};
 impl Runtime {
     /// Queues a call as a task, and runs none of it. The task lives on if its handle is dropped.
     pub fn spawn(&mut self, callee: impl Callee, arguments: impl Arguments) -> Result<Handle> {
-        let (callee, arguments) = (callee.resolve(self)?, arguments.into_values(&mut self.vm)?);
+        let (arguments, callee) = (arguments.into_values(self.importing())?, callee.resolve(self)?);
         let task = self.enter(|vm| vm.spawn_task(callee, arguments.as_ref()))?;
         Ok(Handle::new(task.value(), &self.vm))
     }
@@ -51,13 +51,13 @@ impl Runtime {
     /// Finishes a pending task with a value. Those who await it go on when tasks next run. Gives
     /// false if it had finished or been cancelled already.
     pub fn complete(&mut self, pending: &Pending, value: impl IntoValue) -> Result<bool> {
-        let value = value.into_value(&mut self.vm)?;
+        let value = value.into_value(self.importing())?;
         self.finish(pending, value)
     }
 
     /// As [`Runtime::complete`], but with a Failure.
     pub fn fail(&mut self, pending: &Pending, message: &str) -> Result<bool> {
-        let failure = self.vm.heap.failure(message).value();
+        let failure = self.importing().heap.failure(message).value();
         self.finish(pending, failure)
     }
 

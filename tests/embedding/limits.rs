@@ -33,6 +33,15 @@ fn memory_is_given_back_after_the_limit_strikes() {
 }
 
 #[test]
+fn what_the_host_passes_in_is_collected() {
+    let mut runtime = Runtime::default();
+    runtime.load("a.aipo", "fn ignore(text) {}").unwrap();
+    let text = "x".repeat(1000);
+    (0..50_000).for_each(|_| runtime.call("ignore", (&text,)).unwrap());
+    assert!(runtime.memory_used() < 8 << 20);
+}
+
+#[test]
 fn another_thread_stops_a_tight_loop() {
     for config in configs() {
         let interrupt = Interrupt::default();

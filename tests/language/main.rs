@@ -1,4 +1,4 @@
-//! Runs Aipo programs on every engine: those in `tests/programs/`, and the examples in the manual.
+//! Runs Aipo programs on every engine: those in `tests/programs/`, in `examples/` and in the manual.
 //!
 //! A test is named `ENGINE::PATH`, so `cargo test --test language -- interp::tasks/` picks by
 //! both. `AIPO_TEST_WRAPPER` names a command to run each under, such as `valgrind -q`.
@@ -44,6 +44,14 @@ fn main() {
                 let case = Arc::clone(&case);
                 trials.push(Trial::test(format!("{engine}::{}", case.name), move || check(&case, flags)));
             }
+        }
+    }
+    // The examples do real work, which would take too long under stress.
+    for case in programs(&root.join("examples")).map(Arc::new) {
+        for (engine, flags) in [("default", &[][..]), ("js", &["--js"])] {
+            let case = Arc::clone(&case);
+            trials
+                .push(Trial::test(format!("{engine}::examples/{}", case.name), move || check(&case, flags)));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

@@ -147,7 +147,7 @@ impl Vm {
 
     /// A safe point: every live value is in a root, a frame or the hands of native code.
     #[inline(always)]
-    pub(crate) fn collect_if_due(&mut self) {
+    pub fn collect_if_due(&mut self) {
         if self.heap.is_due() {
             self.collect(self.heap.wants_major());
             self.enforce_memory_limit();
