@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use aipo_syntax::{Diagnostic, SourceMap};
+use aipo_syntax::{Diagnostic, MAX_ERRORS, SourceMap};
 
 use crate::graph::GraphLoader;
 use crate::hindsight::Hindsight;
@@ -81,7 +81,7 @@ pub struct Compiler {
 impl Compiler {
     pub fn new(library: Library, mode: Mode, loader: Box<dyn Loader>) -> Compiler {
         let mut sources = SourceMap::default();
-        sources.add("<library>", library.text());
+        sources.add_static("<library>", library.text());
         let mut tables = Tables::default();
         tables.program.open = mode.is_open();
         tables.modules.push(Module::default());
@@ -115,6 +115,13 @@ impl Compiler {
         diagnostics.extend(lowered.diagnostics);
         diagnostics.sort_by_key(|diagnostic| diagnostic.span.map(|span| (span.file, span.start)));
         diagnostics.dedup();
+        // Showing one takes as long as its line is, and nobody reads thousands.
+        let mut counts = [0, 0];
+        diagnostics.retain(|diagnostic| {
+            let count = &mut counts[usize::from(diagnostic.is_error())];
+            *count += 1;
+            *count <= MAX_ERRORS
+        });
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(diagnostics);
         }

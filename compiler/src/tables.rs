@@ -147,6 +147,8 @@ pub struct TypeInfo {
     pub functions: FxHashMap<Symbol, FuncId>,
     pub init: Option<FuncId>,
     pub variants: FxHashMap<SmolStr, TypeId>,
+    /// The names of the variants' fields, which hide the enum's methods.
+    pub payload_names: FxHashSet<Symbol>,
     pub variant_form: Option<VariantForm>,
     /// The function of a tuple variant.
     pub constructor: Option<FuncId>,

@@ -1,5 +1,6 @@
 //! Loaded source files, and the lines and columns of their offsets.
 
+use std::borrow::Cow;
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
@@ -17,8 +18,17 @@ pub struct SourceMap {
 impl SourceMap {
     /// Adds a file under the name that diagnostics will show.
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> FileId {
+        self.push(name.into(), normalize(text.into()).into())
+    }
+
+    /// Adds text that is already normalised, without reading or copying it.
+    pub fn add_static(&mut self, name: &str, text: &'static str) -> FileId {
+        self.push(name.into(), text.into())
+    }
+
+    fn push(&mut self, name: String, text: Cow<'static, str>) -> FileId {
         let id = FileId(self.files.len() as u32);
-        let file = SourceFile { id, name: name.into(), text: normalize(text.into()), lines: OnceLock::new() };
+        let file = SourceFile { id, name, text, lines: OnceLock::new() };
         self.files.push(Arc::new(file));
         id
     }
@@ -65,7 +75,7 @@ pub struct SourceFile {
     /// The path as typed, or as the module was loaded.
     pub name: String,
     /// Without a byte order mark, and with LF line endings.
-    pub text: String,
+    pub text: Cow<'static, str>,
     /// Where each line starts. Built at first need, since a clean run has none.
     lines: OnceLock<Vec<u32>>,
 }

@@ -98,13 +98,9 @@ impl Lowerer<'_> {
                     (is_reachable.then(|| self.link_method(class, &name.text)).flatten(), false)
                 } else {
                     let method = self.tables.types[self.tables.owner(ty)].functions.get(&symbol).copied();
-                    let is_hidden = || {
-                        self.tables
-                            .family(ty)
-                            .any(|variant| self.tables.types[variant].positions.contains_key(&symbol))
-                    };
+                    let is_hidden = self.tables.types[ty].payload_names.contains(&symbol);
                     (
-                        method.filter(|&id| self.tables.signatures[id].has_receiver && !is_hidden()),
+                        method.filter(|&id| self.tables.signatures[id].has_receiver && !is_hidden),
                         !self.is_enum(ty),
                     )
                 }

@@ -33,7 +33,7 @@ impl Lowerer<'_> {
                 let (first, outer) = (out.len(), this.scopes.frame().variables);
                 this.statement(statement, out);
                 this.scopes.frame().variables = outer;
-                this.count_variables(&out[first..], statement.span);
+                this.count_variables(statement, first, out);
             }
         });
     }

@@ -25,6 +25,9 @@ impl Lowerer<'_> {
         let fields = &mut self.tables.program.types[ty].fields;
         let repeated = self.tables.types[ty].positions.insert(symbol, fields.len() as u32).is_some();
         fields.push(Field { name: symbol, mutable });
+        if let TypeForm::Variant { of, .. } = self.tables.program.types[ty].form {
+            self.tables.types[of].payload_names.insert(symbol);
+        }
         if repeated {
             self.report_redeclared(name, None);
         }

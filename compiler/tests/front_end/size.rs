@@ -62,6 +62,8 @@ fn what_cannot_be_numbered_is_refused() {
         ("fn f() {", "let vN = 1\n", "}", "TOO_LARGE"),
         ("fn f() {", "if true { let vN = 1 }\n", "}", ""),
         ("", "let vN = 1\n", "", ""),
+        ("fn f(x) {", "match x.a { when 1 {} }\n", "}", ""),
+        ("", "let [vN] = []\n", "", ""),
         ("fn f(", "vN,", ") {}", "TOO_LARGE"),
         ("struct S {", "vN\n", "}", "TOO_LARGE"),
         ("path.join(", "N,", ")", "TOO_LARGE"),
@@ -70,4 +72,10 @@ fn what_cannot_be_numbered_is_refused() {
         let source = format!("{start}{}{end}", many(pattern));
         assert_eq!(codes(&diagnose(&mut compiler(Mode::Run, &[]), &source)), expected, "{start}{pattern}");
     }
+}
+
+#[test]
+fn a_flood_of_errors_is_cut_short() {
+    let found = diagnose(&mut compiler(Mode::Run, &[]), &format!("[{}]", "nope, ".repeat(5000)));
+    assert_eq!(found.len(), aipo_syntax::MAX_ERRORS);
 }
