@@ -242,3 +242,25 @@ fn invalid_utf8_is_located() {
             .starts_with("a.aipo:2:2: error: [AIPO_SRC_INVALID_UTF8]")
     );
 }
+
+#[test]
+fn any_text_gives_a_tree_or_errors_that_render() {
+    const MARKS: &str = r#"( ) [ ] { } {{ }} , : :: . .. ?. ? = => -> |> - // < ! ; ' " """ f" fr""" r" \ \u{ # #! 0x 1 1. 1e _ a B é ́ 𝒳 impl satisfy"#;
+    let pieces: Vec<&str> = MARKS.split(' ').chain(["\n", "\t", "\0"]).collect();
+    let mut rng = fastrand::Rng::with_seed(2);
+    for _ in 0..10_000 {
+        let mut text = String::new();
+        for _ in 0..rng.usize(..24) {
+            let from = if rng.u8(..3) == 0 { aipo_syntax::KEYWORDS } else { &pieces };
+            text.extend([from[rng.usize(..from.len())], ["", " "][rng.usize(..2)]]);
+        }
+        let mut sources = SourceMap::default();
+        let file = sources.add("a", text.as_str());
+        for error in parsed(&text).1 {
+            assert!(error.render(&sources, Appearance::default()).starts_with("a:"), "{text}");
+        }
+        if let Ok(once) = aipo_syntax::format(file, &text) {
+            assert_eq!(aipo_syntax::format(file, &once).as_ref(), Ok(&once), "{text:?}");
+        }
+    }
+}

@@ -1,13 +1,14 @@
 //! Writes diagnostics for people, with an excerpt of the source, or as JSON for tools.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 
 use super::{Diagnostic, Severity};
-use crate::{Position, SourceMap, Span};
+use crate::{Position, SourceFile, SourceMap, Span};
 
 /// How text for people looks. The default is plain and in English.
 #[derive(Clone, Copy, Debug, Default)]
@@ -100,7 +101,8 @@ impl Diagnostic {
         let mut text = format!("{place}{severity}: [{}] {message}\n", self.code);
         if let Some(span) = self.span {
             let renderer = if appearance.color { Renderer::styled() } else { Renderer::plain() };
-            let excerpt = renderer.render(&[Group::with_level(level).element(self.excerpt(sources, span))]);
+            let excerpt = renderer
+                .render(&[Group::with_level(level).elements(self.excerpts(&sources[span.file], span))]);
             _ = writeln!(text, "{excerpt}");
         }
         let elsewhere = |label: Span| self.span.is_none_or(|span| span.file != label.file);
@@ -128,12 +130,7 @@ impl Diagnostic {
     }
 
     /// The lines of the span and of the labels in its file. A span of many lines shows its first.
-    fn excerpt<'a>(
-        &'a self,
-        sources: &'a SourceMap,
-        span: Span,
-    ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
-        let file = &sources[span.file];
+    fn excerpts<'a>(&'a self, file: &'a SourceFile, span: Span) -> Vec<Snippet<'a, Annotation<'a>>> {
         // The end of the file is shown at the end of its last line of text.
         let last = file.text.trim_end().len();
         let line_end =
@@ -142,18 +139,25 @@ impl Diagnostic {
             let start = (span.start as usize).min(last);
             start..(span.end as usize).clamp(start, line_end(start))
         };
-        let labels = self.labels.iter().filter(|(label, _)| label.file == span.file);
-        let marks: Vec<_> = std::iter::once((AnnotationKind::Primary, first_line(span), None))
-            .chain(
-                labels
-                    .map(|(label, text)| (AnnotationKind::Context, first_line(*label), Some(text.as_str()))),
-            )
-            .collect();
-        let (line, from) = file.line(marks.iter().map(|mark| mark.1.start).min().unwrap_or(0) as u32);
-        let (from, to) = (from as usize, line_end(marks.iter().map(|mark| mark.1.end).max().unwrap_or(0)));
-        let annotations = marks
-            .into_iter()
-            .map(|(kind, range, text)| kind.span(range.start - from..range.end - from).label(text));
-        Snippet::source(&file.text[from..to]).line_start(line as usize).annotations(annotations)
+        let mut marks = vec![(first_line(span), AnnotationKind::Primary, None)];
+        for (label, text) in self.labels.iter().filter(|(label, _)| label.file == span.file) {
+            marks.push((first_line(*label), AnnotationKind::Context, Some(text.as_str())));
+        }
+        marks.sort_by_key(|(range, ..)| range.start);
+        let line_of = |range: &Range<usize>| file.line(range.start as u32);
+        let groups = marks.chunk_by(|above, below| line_of(&below.0).0 - line_of(&above.0).0 <= NEARBY_LINES);
+        groups
+            .map(|marks| {
+                let (line, from) = line_of(&marks[0].0);
+                let (from, to) = (from as usize, line_end(marks[marks.len() - 1].0.start));
+                let annotations = marks
+                    .iter()
+                    .map(|(range, kind, text)| kind.span(range.start - from..range.end - from).label(*text));
+                Snippet::source(&file.text[from..to]).line_start(line as usize).annotations(annotations)
+            })
+            .collect()
     }
 }
+
+/// Marks that are further apart get excerpts of their own, so the text between them is never read.
+const NEARBY_LINES: u32 = 50;

@@ -106,7 +106,8 @@ impl Lexer<'_> {
             self.at += style.quotes.len();
             return self.push(Kind::String, start);
         }
-        match self.interpolations.pop_if(|open| self.text[start..].starts_with(open.style.quotes)) {
+        let is_bare = opening == style.quotes.len();
+        match self.interpolations.pop_if(|open| is_bare && open.style.quotes == style.quotes) {
             // In `f"{x"` the second quote was meant to end the f-string. The parser reports it.
             Some(open) => {
                 self.at = start;

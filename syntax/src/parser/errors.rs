@@ -140,8 +140,9 @@ impl Parser<'_> {
 
     /// The name that starts the current line, if it is followed as a keyword would be.
     pub(super) fn foreign_statement(&self) -> Option<usize> {
-        let before = &self.tokens[..self.at.min(self.tokens.len())];
-        let line = before.iter().rposition(|token| token.kind == Kind::Newline).map_or(0, |at| at + 1);
+        let starts_line = |&index: &usize| index == 0 || self.kind_at(index - 1) == Kind::Newline;
+        // The search is short, or a very long line would take quadratic time.
+        let line = (0..=self.at).rev().take(64).find(starts_line)?;
         let first = line + usize::from(self.kind_at(line) == Kind::CloseBrace);
         let followed = matches!(self.kind_at(first + 1), Kind::Ident | Kind::OpenParen | Kind::OpenBrace);
         (self.kind_at(first) == Kind::Ident && followed).then_some(first)
