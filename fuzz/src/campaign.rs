@@ -128,7 +128,7 @@ fn finding(oracle: &mut Oracle, seed: u64, case: Case, verdict: Verdict, time: D
         (difference, expected) = (same, verdict.expected);
         Some(true)
     });
-    let remark = format!("From seed {seed}. With `{}`: {}", engine.flags(), difference.detail);
+    let remark = format!("From seed {seed}. On {engine} (`{}`): {}", engine.flags(), difference.detail);
     Some(Finding { seed, test: smallest.as_test(&remark, &expected), difference })
 }
 

@@ -19,18 +19,26 @@ impl Case {
     pub const MODULE: &str = "imported/part.aipo";
     pub(crate) const IMPORT: &str = "import imported.part\n";
 
+    pub fn formatted(&self) -> Case {
+        let format = |text: &String| {
+            aipo_syntax::format(aipo_syntax::FileId(0), text).unwrap_or_else(|_| text.clone())
+        };
+        Case { main: format(&self.main), module: self.module.as_ref().map(format) }
+    }
+
     /// Writes `NAME.aipo` in a folder or, with a module, a folder `NAME`. Gives the file to run.
     pub fn save(&self, folder: &Path, name: &str) -> io::Result<PathBuf> {
         let write = |path: PathBuf, text: &str| {
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(&path, aipo_syntax::format(aipo_syntax::FileId(0), text).as_deref().unwrap_or(text))?;
+            fs::write(&path, text)?;
             Ok(path)
         };
-        let Some(module) = &self.module else {
-            return write(folder.join(format!("{name}.aipo")), &self.main);
+        let Case { main, module } = self.formatted();
+        let Some(module) = &module else {
+            return write(folder.join(format!("{name}.aipo")), &main);
         };
         write(folder.join(name).join(Case::MODULE), module)?;
-        write(folder.join(name).join(Case::MAIN), &self.main)
+        write(folder.join(name).join(Case::MAIN), &main)
     }
 
     /// The program between a remark and the comments that say what a test expects of it.

@@ -73,7 +73,9 @@ impl Writer {
             "[{name}]\n`3 base -raise`{name}{{{positional}}}\n`3 -raise`{name}{{{named}}}\n`1` copy(${name})
              `1{needs}` (${name} with {{id: $Int}})
              [Record]\n`base` ${name}\n[Probe]\n`base` ${name}\n[Type]\n`1` {name}
-             [statement]\n`1` var ^!s:{name} = ${name}\n"
+             [statement]\n`1` var ^!s:{name} = ${name}
+             `2{needs}` let ^a:{name} = @x:{name};let ^b:{name} = if $Bool then @x else ${name};\
+             repeat $3..9 `x9`{{;@a.id += 1;@b.id += @a.id % 3;checksum += @a.id % 7;}}\n"
         );
         if is_guarded {
             self.write(

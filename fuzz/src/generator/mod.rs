@@ -50,12 +50,13 @@ pub fn generate(seed: u64) -> Case {
     writer.hazards = writer.pick(&[0, 0, 1, 2, 3]);
     writer.rounds = writer.pick(&[3, 8, 8, 16, 16, 40]);
 
-    writer.text += "var tick = 0\nvar checksum = 0\ninterface Probing { probe(n) }\nrandom.seed(1)\n";
+    writer.text +=
+        "var tick = 0\nvar checksum = 0\nvar drift = 0.0\ninterface Probing { probe(n) }\nrandom.seed(1)\n";
     let mut module = None;
     if writer.chance(15) {
         let names = declare(&mut writer, abilities);
         module = Some(format!(
-            "{}export tick, checksum, {}\n",
+            "{}export tick, checksum, drift, {}\n",
             std::mem::take(&mut writer.text),
             names.join(", ")
         ));
@@ -81,7 +82,7 @@ fn declare(writer: &mut Writer, abilities: Abilities) -> Vec<String> {
 fn rounds(writer: &mut Writer, abilities: Abilities) {
     let globals: Vec<String> =
         writer.variables.iter().map(|Variable { name, .. }| format!(", {name}")).collect();
-    let state = format!("io.println([checksum{}])", globals.concat());
+    let state = format!("io.println([checksum, drift{}])", globals.concat());
     let (count, length) = (writer.rounds, writer.pick(&[300, 800, 2000]));
     let context = writer.start(abilities - Abilities::RAISE, 24_000 / count, length);
     let round = writer

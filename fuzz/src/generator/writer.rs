@@ -97,16 +97,31 @@ impl Writer {
     }
 
     fn block(&mut self, context: Context) {
-        let inner = Context { block_depth: context.block_depth.saturating_sub(1), ..context };
-        for position in 0..self.rng.u32(1..=2 + u32::from(context.block_depth)) {
-            if position > 0 {
-                if self.is_spent() {
-                    break;
-                }
+        let (inner, outer) =
+            (Context { block_depth: context.block_depth.saturating_sub(1), ..context }, self.variables.len());
+        self.derive("statement", inner);
+        for _ in 0..self.rng.u32(0..=1 + u32::from(context.block_depth)) {
+            if !self.is_spent() {
                 self.text.push('\n');
+                self.derive("statement", inner);
             }
-            self.derive("statement", inner);
         }
+        for variable in self.variables[outer..].to_vec() {
+            if self.chance(60) {
+                self.observe(&variable);
+            }
+        }
+    }
+
+    /// Lets a variable show in the output. A number does so without a call, which would keep the
+    /// optimiser from the loop around it.
+    fn observe(&mut self, Variable { name, ty, .. }: &Variable) {
+        self.text += &match ty.as_str() {
+            "Own" => return,
+            "Int" | "Small" | "Nat" => format!("\nchecksum = (checksum * 31 + {name}) % 1000003"),
+            "Float" | "Num" => format!("\ndrift = drift * 0.99 + {name}"),
+            _ => format!("\nio.println({name})"),
+        };
     }
 
     fn is_spent(&self) -> bool {

@@ -16,6 +16,9 @@ pub enum Engine {
     Background,
     Guards,
     Gc,
+    Limited,
+    Embedded,
+    Formatted,
     Js,
 }
 
@@ -26,25 +29,49 @@ pub struct Machine {
     pub jit_threshold: Option<u32>,
     pub fail_guards: Option<u32>,
     pub gc_stress: bool,
+    /// Fuel and memory are limited, far above what a generated program needs.
+    pub is_limited: bool,
+}
+
+impl Machine {
+    pub const FUEL: u64 = 3_000_000;
+    pub const MEMORY: usize = 128 << 20;
 }
 
 impl Engine {
-    pub const ALL: [Engine; 9] = {
+    pub const ALL: [Engine; 12] = {
         use Engine::*;
-        [Interp, InterpGc, Eager, Warm, Late, Background, Guards, Gc, Js]
+        [Interp, InterpGc, Eager, Warm, Late, Background, Guards, Gc, Limited, Embedded, Formatted, Js]
     };
 
     pub fn name(self) -> &'static str {
-        ["interp", "interp-gc", "eager", "warm", "late", "jit", "guards", "gc", "js"][self as usize]
+        [
+            "interp",
+            "interp-gc",
+            "eager",
+            "warm",
+            "late",
+            "jit",
+            "guards",
+            "gc",
+            "limited",
+            "embedded",
+            "fmt",
+            "js",
+        ][self as usize]
     }
 
     /// `None` for JavaScript.
     pub fn machine(self) -> Option<Machine> {
         let hot_after = |runs| Machine { jit_threshold: Some(runs), ..Machine::default() };
+        let interpreter = Machine { no_jit: true, ..Machine::default() };
         Some(match self {
-            Engine::Interp | Engine::InterpGc => {
-                Machine { no_jit: true, gc_stress: self == Engine::InterpGc, ..Machine::default() }
-            }
+            // Shrinking makes loops that never end, and the reference runs first.
+            Engine::Interp => Machine { is_limited: true, ..interpreter },
+            Engine::InterpGc => Machine { gc_stress: true, ..interpreter },
+            Engine::Formatted => interpreter,
+            Engine::Limited => Machine { is_limited: true, ..hot_after(3) },
+            Engine::Embedded => hot_after(6),
             Engine::Eager => hot_after(0),
             Engine::Warm => hot_after(2),
             Engine::Late => hot_after(13),
@@ -55,13 +82,16 @@ impl Engine {
         })
     }
 
-    /// The flags that make `aipo run` this engine.
+    /// The flags that make `aipo run` this engine, as far as flags can.
     pub fn flags(self) -> String {
         let Some(machine) = self.machine() else { return "--js".to_owned() };
         let mut flags = String::from(if machine.no_jit { "--no-jit" } else { "--jit" });
         flags.extend(machine.jit_threshold.map(|runs| format!(" --jit-threshold {runs}")));
         flags.extend(machine.fail_guards.map(|period| format!(" --fail-guards {period}")));
         flags.extend(machine.gc_stress.then_some(" --gc-stress"));
+        flags.extend(
+            machine.is_limited.then(|| format!(" --fuel {} --max-memory {}", Machine::FUEL, Machine::MEMORY)),
+        );
         flags
     }
 }

@@ -23,12 +23,12 @@ pub enum Ending {
     Faulted {
         code: String,
         message: String,
-        /// The place, then the call stack. JavaScript is not held to them.
+        /// The place, then the call stack. JavaScript and formatted text are not held to them.
         places: Vec<String>,
     },
     /// It does not pass `check`.
     Rejected(String),
-    /// The reference ran out of the fuel or memory that keeps the other engines from running away.
+    /// It ran out of fuel or memory. If the reference does, no other engine runs the program.
     TooCostly,
     Crashed(String),
     Hung,
@@ -73,7 +73,9 @@ impl Ending {
             (
                 Ending::Faulted { code, message, .. },
                 Ending::Faulted { code: same_code, message: same_message, .. },
-            ) if engine == Engine::Js => (code, message) == (same_code, same_message),
+            ) if matches!(engine, Engine::Js | Engine::Formatted) => {
+                (code, message) == (same_code, same_message)
+            }
             _ => self == expected,
         }
     }

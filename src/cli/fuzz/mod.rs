@@ -28,7 +28,7 @@ pub struct Args {
         long,
         value_name = "LIST",
         value_delimiter = ',',
-        default_value = "eager,warm,late,jit,guards,gc,interp-gc,js"
+        default_value = "eager,warm,late,jit,guards,gc,limited,embedded,interp-gc,fmt,js"
     )]
     engines: Vec<Engine>,
     /// Where to write the programs that show a difference

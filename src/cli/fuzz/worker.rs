@@ -3,16 +3,11 @@
 use std::io;
 use std::time::Duration;
 
-use aipo::{Capture, Code, Config, Debugging, Error, MemoryLoader, Program, Run};
+use aipo::{Capture, Code, Config, Debugging, Error, MemoryLoader, Program, Run, Runtime};
 use aipo_fuzz::{Case, Ending, Engine, Machine, Outcome};
 use aipo_runtime_js::{self as js, Script, Session};
 
 use crate::cli::Exit;
-
-/// Only the reference is limited, since limits change the code that the JIT makes. They are far
-/// above what a generated program needs, but shrinking makes loops that never end.
-const REFERENCE_FUEL: u64 = 3_000_000;
-const REFERENCE_MEMORY: usize = 128 << 20;
 
 /// Node stops a script itself, so that it does not outlive a worker that is killed.
 const NODE_PATIENCE: Duration = Duration::from_secs(20);
@@ -22,11 +17,23 @@ pub fn serve() -> io::Result<()> {
     let mut latest: Option<(Case, aipo::Result<Program>)> = None;
     aipo_fuzz::serve(|case, engine| {
         latest.take_if(|(compiled, _)| compiled != case);
-        match (&latest.get_or_insert_with(|| (case.clone(), compile(case))).1, engine.machine()) {
-            (Err(error), _) => Outcome { ending: Ending::Rejected(error.to_string()), ..Outcome::default() },
-            (Ok(program), Some(machine)) => run_on_machine(program, machine, engine == Engine::Interp),
-            (Ok(program), None) => run_on_node(program, &mut node),
-        }
+        let program = match &latest.get_or_insert_with(|| (case.clone(), compile(case))).1 {
+            Ok(program) => program,
+            Err(error) => {
+                return Outcome { ending: Ending::Rejected(error.to_string()), ..Outcome::default() };
+            }
+        };
+        let Some(machine) = engine.machine() else { return run_on_node(program, &mut node) };
+        let capture = Capture::default();
+        let config = configure(machine, &capture);
+        let result = match engine {
+            Engine::Embedded => Runtime::with_loader(&config, loader(case)).load(Case::MAIN, &case.main),
+            Engine::Formatted => {
+                compile(&case.formatted()).and_then(|program| Run::new(&program, &config).execute())
+            }
+            _ => Run::new(program, &config).execute(),
+        };
+        Outcome { stdout: capture.take(), ending: ending(result), unreached: None }
     })
 }
 
@@ -37,31 +44,32 @@ pub fn require_node() -> Result<(), Exit> {
     outcome.map(drop).map_err(|error| Exit::Usage(format!("{error}; leave `js` out of --engines")))
 }
 
-fn compile(case: &Case) -> aipo::Result<Program> {
-    let loader =
-        case.module.iter().fold(MemoryLoader::default(), |loader, text| loader.with(Case::MODULE, text));
-    Program::compile(Case::MAIN, &case.main, loader)
+fn loader(case: &Case) -> MemoryLoader {
+    case.module.iter().fold(MemoryLoader::default(), |loader, text| loader.with(Case::MODULE, text))
 }
 
-fn run_on_machine(program: &Program, machine: Machine, is_reference: bool) -> Outcome {
-    let Machine { no_jit, jit_threshold, fail_guards, gc_stress } = machine;
-    let capture = Capture::default();
-    let config = Config {
+fn compile(case: &Case) -> aipo::Result<Program> {
+    Program::compile(Case::MAIN, &case.main, loader(case))
+}
+
+fn configure(machine: Machine, capture: &Capture) -> Config {
+    let Machine { no_jit, jit_threshold, fail_guards, gc_stress, is_limited } = machine;
+    Config {
         no_jit,
         jit_threshold,
-        fuel: is_reference.then_some(REFERENCE_FUEL),
-        max_memory: is_reference.then_some(REFERENCE_MEMORY),
+        fuel: is_limited.then_some(Machine::FUEL),
+        max_memory: is_limited.then_some(Machine::MEMORY),
         output: capture.output(),
         debugging: Debugging { gc_stress, fail_guards, ..Debugging::default() },
         ..Config::default()
-    };
-    let mut run = Run::new(program, &config);
-    let ending = match run.execute() {
+    }
+}
+
+fn ending(result: aipo::Result<()>) -> Ending {
+    match result {
         Ok(()) => Ending::Finished,
         Err(Error::Exit(status)) => Ending::Exited(status),
-        Err(Error::Fault(fault))
-            if is_reference && matches!(fault.code, Code::OutOfFuel | Code::OutOfMemory) =>
-        {
+        Err(Error::Fault(fault)) if matches!(fault.code, Code::OutOfFuel | Code::OutOfMemory) => {
             Ending::TooCostly
         }
         Err(Error::Fault(fault)) => {
@@ -69,9 +77,8 @@ fn run_on_machine(program: &Program, machine: Machine, is_reference: bool) -> Ou
             let places = fault.location.iter().map(ToString::to_string).chain(stack).collect();
             Ending::Faulted { code: fault.code.to_string(), message: fault.message, places }
         }
-        Err(other) => Ending::Crashed(other.to_string()),
-    };
-    Outcome { stdout: capture.take(), ending, unreached: None }
+        Err(other) => Ending::Rejected(other.to_string()),
+    }
 }
 
 fn run_on_node(program: &Program, node: &mut Session) -> Outcome {
