@@ -23,7 +23,7 @@ pub struct Problem {
     pub message: String,
     /// The operation that faulted, or the place where the Failure was made.
     pub span: Option<Span>,
-    /// The innermost of the functions that were running, and where.
+    /// The functions that were running, innermost first, and where.
     pub stack: Vec<(String, Span)>,
     pub notes: Vec<(String, Option<Span>)>,
 }
@@ -64,7 +64,9 @@ impl Script<'_> {
 
     fn problem(&self, reported: ReportedProblem) -> Problem {
         let site = |&place: &[u32; 2]| site_at(&self.mappings, place);
-        let stack = reported.frames.iter().filter_map(site).map(|site| {
+        // The calls that led to a Failure have ended by the time that it is uncaught.
+        let places = reported.made.map_or(reported.frames, |made| vec![made]);
+        let stack = places.iter().filter_map(site).map(|site| {
             let name = match self.program.functions[site.function].name.as_str() {
                 "" => "<fn>",
                 name => name,
@@ -75,7 +77,7 @@ impl Script<'_> {
         Problem {
             code: format!("AIPO_RT_{}", reported.code),
             message: reported.text,
-            span: reported.made.iter().chain(&reported.frames).find_map(site).map(|site| site.span),
+            span: places.iter().find_map(site).map(|site| site.span),
             stack: stack.collect(),
             notes: reported.notes.into_iter().map(note).collect(),
         }

@@ -67,7 +67,7 @@ function faultFor(error) {
  */
 export function execute(program, outside, file) {
   Object.assign(host, outside);
-  /** @type {any} */ (Error).stackTraceLimit = 200;
+  /** @type {any} */ (Error).stackTraceLimit = Infinity;
   /** @type {Ending} */
   const ending = { status: 0, fault: null, warnings: [], tests: host.tests?.names ?? [] };
   for (const step of [program, flush]) {
