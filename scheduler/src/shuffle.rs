@@ -26,6 +26,10 @@ impl<P: Copy> Scheduler<P> {
         self.shuffle = Some(Shuffle { generator: seed, candidates: Vec::new() });
     }
 
+    pub fn is_shuffled(&self) -> bool {
+        self.shuffle.is_some()
+    }
+
     pub(crate) fn pick_shuffled(&mut self) -> Option<TaskId> {
         let shuffle = self.shuffle.as_mut()?;
         while let Some(task) = self.tasks.pop_front(&mut self.queue) {

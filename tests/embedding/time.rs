@@ -77,3 +77,18 @@ fn rust_completes_or_fails_what_a_host_function_returned() {
         assert_eq!(runtime.call::<()>("get", ()).unwrap_err().code(), Some(Code::AwaitCycle));
     });
 }
+
+#[test]
+fn each_call_is_a_task_of_its_own() {
+    let source = "let lock = task.semaphore(1)\nvar done = 0\nasync fn job() { done += 1 }
+        fn take() { return lock.try_acquire() }\nfn start(n = 2) { repeat n { let _ = job() } return [done] }";
+    on_every_tier(source, |runtime| {
+        for round in 0..3 {
+            assert_eq!(runtime.call::<[i64; 1]>("start", ()).unwrap(), [3 * round]);
+            assert!(runtime.call::<()>("start", (1, 2)).is_err());
+            runtime.call::<()>("start", (3,)).unwrap();
+            assert!(runtime.call::<bool>("take", ()).unwrap() && runtime.call::<bool>("take", ()).unwrap());
+            runtime.advance(0).unwrap();
+        }
+    });
+}

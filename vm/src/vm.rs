@@ -101,9 +101,9 @@ impl Vm {
     }
 
     /// Runs a function as the main task, and gives its value or Failure. The caller flushes the host.
+    #[inline]
     pub fn call(&mut self, callee: Value, arguments: &[Value]) -> Outcome<Value> {
-        let task = self.start_task(callee, arguments)?;
-        tasks::run(self, task)
+        tasks::call(self, callee, arguments)
     }
 
     pub fn running(&self) -> Option<Task> {

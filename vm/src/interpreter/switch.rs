@@ -27,17 +27,48 @@ impl Vm {
     #[inline(always)]
     fn new_task(&mut self, function: FuncId, values: &[Value]) -> Outcome<Task> {
         self.generate_once(function)?;
+        let task = self.heap.task();
+        self.open_first_frame(task, function, values);
+        self.young_tasks.push(task);
+        Ok(task)
+    }
+
+    /// Gives a task that has ended a new call to run. If that fails, the task is unchanged.
+    #[inline]
+    pub(crate) fn restart_task(&mut self, task: Task, callee: Value, arguments: &[Value]) -> Outcome<()> {
+        let unbound = callee.as_function().filter(|function| function.receiver().is_none());
+        let exact = unbound.map(|function| function.id()).filter(|&function| {
+            let routine = self.routine(function);
+            routine.takes_plainly(arguments.len()) && routine.params as usize == arguments.len()
+        });
+        let bound;
+        let (function, values) = match exact {
+            Some(function) => (function, arguments),
+            None => {
+                bound = self.bind(callee, None, arguments, &[])?;
+                (bound.0, &bound.1[..])
+            }
+        };
+        self.generate_once(function)?;
+        (task.frames().capacity, task.frames().next) = (0, 0);
+        let frame = self.open_first_frame(task, function, values);
+        if exact.is_some() {
+            frame.store(values.len(), callee);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn open_first_frame(&mut self, task: Task, function: FuncId, values: &[Value]) -> Frame {
         let routine = self.routine(function);
         let (top, context) = (FRAME_HEADER as u32 + routine.frame_size, Context(routine.depth_step));
-        let task = self.heap.task();
         task.grow_stack(&mut self.heap, top as usize);
         let frames = task.frames();
         (frames.base, frames.top) = (FRAME_HEADER as u32, top);
         let frame = Frame(frames.stack.wrapping_add(FRAME_HEADER));
         frame.open(std::ptr::null(), function, context);
         values.iter().enumerate().for_each(|(register, value)| frame.store(register, *value));
-        self.young_tasks.push(task);
-        Ok(task)
+        frame
     }
 
     /// Where a task that is not running stands, unless it has ended.

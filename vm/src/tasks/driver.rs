@@ -8,12 +8,16 @@ use crate::object::Task;
 use crate::value::Value;
 use crate::vm::Vm;
 
-/// Runs `main` as task 0, and the other tasks while it waits, until it ends. Gives its value or
-/// Failure. The other tasks stay as they are, unless there is a fault.
-pub(crate) fn run(vm: &mut Vm, main: Task) -> Outcome<Value> {
+/// Queues `main` as task 0, before all others.
+pub(super) fn enrol_main(vm: &mut Vm, main: Task) {
     let id = vm.tasks.scheduler.spawn_first(main);
     enrol(vm, main, 0, id);
     vm.tasks.observe(main);
+}
+
+/// Runs `main`, and the other tasks while it waits, until it ends. Gives its value or Failure. The
+/// other tasks stay as they are, unless there is a fault.
+pub(super) fn run_until_finished(vm: &mut Vm, main: Task) -> Outcome<Value> {
     if take_turns(vm, Some(main))? {
         return Ok(main.outcome());
     }
@@ -34,17 +38,24 @@ pub(super) fn take_turns(vm: &mut Vm, awaited: Option<Task>) -> Outcome<bool> {
         vm.tasks.record(Happening::Run, task, "");
         let input = resumption(vm, task);
         let result = vm.resume(task, input);
-        match (result, task.state().end) {
-            (Err(Stop::Suspend), None) => vm.tasks.record_suspension(task),
-            (Ok(outcome), None) => {
-                finish(vm, task, outcome);
-                vm.tasks.record(Happening::Stop, task, "");
-                if awaited == Some(task) {
-                    return Ok(true);
-                }
-            }
-            (result, _) => stop_unusually(vm, task, id, result)?,
+        if end_turn(vm, task, id, result)? && awaited == Some(task) {
+            return Ok(true);
         }
+    }
+    Ok(false)
+}
+
+/// Acts on how a task's turn ended. Gives whether the task has finished with an outcome.
+#[inline(always)]
+pub(super) fn end_turn(vm: &mut Vm, task: Task, id: TaskId, result: Outcome<Value>) -> Outcome<bool> {
+    match (result, task.state().end) {
+        (Err(Stop::Suspend), None) => vm.tasks.record_suspension(task),
+        (Ok(outcome), None) => {
+            finish(vm, task, outcome);
+            vm.tasks.record(Happening::Stop, task, "");
+            return Ok(true);
+        }
+        (result, _) => stop_unusually(vm, task, id, result)?,
     }
     Ok(false)
 }

@@ -2,7 +2,7 @@
 
 use aipo_scheduler::{LAST_TICK, Tick};
 
-use super::{End, cancel, discard_frames, driver, enrol, finish, reports, schedule, unfinished};
+use super::{End, cancel, discard_frames, driver, enrol, finish, reports, resident, schedule, unfinished};
 use crate::fault::Outcome;
 use crate::object::Task;
 use crate::value::Value;
@@ -54,6 +54,7 @@ impl Vm {
     }
 
     fn run_through(&mut self, tick: Tick) -> Outcome<()> {
+        resident::retire(self);
         self.tasks.scheduler.set_horizon(tick.min(self.tasks.max_ticks));
         let turns = driver::take_turns(self, None);
         self.tasks.scheduler.set_horizon(self.tasks.max_ticks);
@@ -106,6 +107,7 @@ impl Vm {
 
     /// Cancels every task and wakes none. The clock stays. No task may be in the middle of running.
     pub fn drop_tasks(&mut self) {
+        resident::retire(self);
         self.tasks.record_notices();
         let mut all: Vec<Task> = self.tasks.scheduler.payloads().collect();
         all.sort_unstable_by_key(|task| task.state().number);

@@ -9,15 +9,16 @@ mod events;
 mod hosting;
 mod operations;
 mod reports;
+mod resident;
 
 use aipo_compiler::hir::FuncId;
 pub use aipo_scheduler::Tick;
 use aipo_scheduler::{LAST_TICK, Scheduler, TaskId};
-pub(crate) use driver::run;
 pub use events::{Happening, TaskEvent};
 pub use hosting::TaskStatus;
 pub(crate) use operations::PRIMITIVES;
 pub use reports::UnobservedFailure;
+pub(crate) use resident::call;
 
 use crate::fault::Outcome;
 use crate::heap::Marker;
@@ -91,6 +92,10 @@ pub struct Tasks {
     expired: Vec<Task>,
     /// Those made for a host to complete, since the last collection.
     young_hosted: Vec<Task>,
+    /// The main task of the last call, if it can serve the next.
+    resident: Option<Task>,
+    /// Since the call began, a task has taken a permit or given away its identity.
+    entangled: bool,
     unobserved: reports::Unobserved,
     trace: Option<events::Trace>,
 }
@@ -104,6 +109,8 @@ impl Default for Tasks {
             max_ticks: LAST_TICK,
             expired: Vec::new(),
             young_hosted: Vec::new(),
+            resident: None,
+            entangled: false,
             unobserved: reports::Unobserved::default(),
             trace: None,
         }
@@ -117,6 +124,7 @@ impl Tasks {
         if marker.is_major() {
             self.scheduler.payloads().for_each(|task| marker.mark(task.value()));
         }
+        self.resident.inspect(|task| marker.mark(task.value()));
         self.young_hosted.drain(..).chain(self.unobserved.tasks()).for_each(|task| marker.mark(task.value()));
     }
 

@@ -49,6 +49,7 @@ fn task_spawn(vm: &mut Vm, function: Value, arguments: List) -> Outcome<Task> {
 
 #[inline(always)]
 fn task_current(vm: &mut Vm) -> Task {
+    vm.tasks.entangled = true;
     vm.running().expect("primitives run in tasks")
 }
 
@@ -219,6 +220,7 @@ fn permits_taken(vm: &mut Vm, number: usize) -> usize {
 }
 
 fn permit_try_acquire(vm: &mut Vm, number: usize, permits: usize) -> bool {
+    vm.tasks.entangled = true;
     vm.tasks.scheduler.try_acquire(Semaphore { number: number as u64, permits: permits as u64 })
 }
 
