@@ -94,7 +94,7 @@ pub struct Tasks {
     young_hosted: Vec<Task>,
     /// The main task of the last call, if it can serve the next.
     resident: Option<Task>,
-    /// Since the call began, a task has taken a permit or given away its identity.
+    /// Since the call began, a task has asked for a permit.
     entangled: bool,
     unobserved: reports::Unobserved,
     trace: Option<events::Trace>,

@@ -47,9 +47,9 @@ fn task_spawn(vm: &mut Vm, function: Value, arguments: List) -> Outcome<Task> {
     vm.spawn_task(function, &arguments.iter().collect::<SmallVec<[Value; 8]>>())
 }
 
+/// A resident task may be given out: a waiter that outlives its wait has a ticket that never matches.
 #[inline(always)]
 fn task_current(vm: &mut Vm) -> Task {
-    vm.tasks.entangled = true;
     vm.running().expect("primitives run in tasks")
 }
 
