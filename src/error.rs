@@ -70,6 +70,8 @@ pub struct Fault {
     pub location: Option<Location>,
     /// Innermost first.
     pub stack: Vec<Frame>,
+    /// Further remarks, such as the flag that grants a capability.
+    pub notes: Vec<String>,
     pub report: Report,
 }
 
@@ -94,12 +96,14 @@ impl Fault {
             stack.push(Frame { function: activation.function.clone(), location: location.clone() });
         }
         let mut diagnostic = diagnose(fault, sources);
+        let notes = diagnostic.notes.clone();
         diagnostic.notes.splice(0..0, stack_notes(&stack));
         Fault {
             code: diagnostic.code,
             message: fault.message.clone(),
             location: fault.span.map(|span| sources.locate(span)),
             stack,
+            notes,
             report: Report::new(vec![diagnostic], sources),
         }
     }

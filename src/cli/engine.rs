@@ -87,7 +87,7 @@ fn size(text: &str) -> Result<usize, &'static str> {
 pub fn flush_on_ctrl_c(output: &Output) {
     let output = output.clone();
     // Without a handler, Ctrl-C still ends the process.
-    _ = ctrlc::try_set_handler(move || {
+    _ = ctrlc::set_handler(move || {
         let (mut output, (done, flushed)) = (output.clone(), std::sync::mpsc::channel());
         std::thread::spawn(move || done.send(output.flush()));
         // A reader that has stopped reading must not keep the process alive.

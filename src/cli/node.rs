@@ -50,7 +50,7 @@ pub fn run_with(program: &Program, config: &Config, settings: &Settings) -> Outc
 /// many programs under the one handler that a process can have.
 fn note_ctrl_c() -> &'static AtomicBool {
     static PRESSED: AtomicBool = AtomicBool::new(false);
-    _ = ctrlc::try_set_handler(|| PRESSED.store(true, Ordering::Relaxed));
+    _ = ctrlc::set_handler(|| PRESSED.store(true, Ordering::Relaxed));
     &PRESSED
 }
 

@@ -93,6 +93,8 @@ test("leaks") do {
     let _ = lost()
     task.sleep(1)
 }
+fn home() { return env.get("HOME") }
+test("asks") do { home() }
 test("spins") do { loop {} }
 "#;
     let report = Project::with(&[("a_test.aipo", tests)]).run(&["test", "--fuel=1000"]).stdout;
@@ -101,7 +103,9 @@ test("spins") do { loop {} }
         "exited with status 0",
         "nothing awaited it: unseen",
         "OUT_OF_FUEL",
-        "4 failed",
+        "called from a_test.aipo:9:19",
+        "--allow-env",
+        "5 failed",
     ] {
         assert!(report.contains(part), "{part}: {report}");
     }

@@ -49,7 +49,7 @@ pub fn execute(args: &Args) -> Outcome {
     };
     let program = input.compile()?;
     let pressed = interrupt.clone();
-    _ = ctrlc::try_set_handler(move || pressed.trigger());
+    _ = ctrlc::set_handler(move || pressed.trigger());
 
     let mut run = Run::new(&program, &config);
     let samples = start_sampling(&mut run, interrupt);

@@ -23,7 +23,11 @@ fn unusable(error: ReadlineError) -> Exit {
 
 impl Prompt {
     pub fn open() -> Outcome<Prompt> {
-        let config = Config::builder().completion_type(CompletionType::List).max_history_size(1000);
+        // Asking for the cursor keeps the prompt from erasing output that lacks a line break.
+        let config = Config::builder()
+            .check_cursor_position(true)
+            .completion_type(CompletionType::List)
+            .max_history_size(1000);
         let mut editor = Editor::with_config(config.map_err(unusable)?.build()).map_err(unusable)?;
         let history =
             std::env::home_dir().filter(|_| io::stdin().is_terminal()).map(|home| home.join(".aipo_history"));

@@ -19,7 +19,7 @@ pub fn execute(engine: &Engine) -> Outcome {
     if io::stdin().is_terminal() {
         // While the editor reads a line, it sees Ctrl-C as a key instead.
         let pressed = interrupt.clone();
-        _ = ctrlc::try_set_handler(move || pressed.trigger());
+        _ = ctrlc::set_handler(move || pressed.trigger());
         console::print_line(concat!(
             "Aipo ",
             env!("CARGO_PKG_VERSION"),

@@ -2,14 +2,16 @@
 //! once more for each of them, from a fresh state.
 
 mod discover;
+mod problem;
 mod progress;
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use aipo::{Code, Config, Error, FileLoader, Program, Run};
+use aipo::{Config, Error, FileLoader, Program, Run};
 use aipo_vm::host::TestPlan;
-use progress::{Problem, Progress};
+use problem::Problem;
+use progress::Progress;
 
 use super::engine::{Engine, flush_on_ctrl_c};
 use super::messages::Messages;
@@ -111,24 +113,18 @@ impl Runner<'_> {
     /// Gives what went wrong in one test, if anything did.
     fn test(&self, program: &Program, config: &Config, test: usize) -> Outcome<Option<Problem>> {
         let Finished { outcome, warnings, test_names } = self.run(program, config, Some(test))?;
-        let (message, location) = match (outcome, warnings.diagnostics().first()) {
-            (Err(Error::Fault(fault)), _) if fault.code == Code::FailureUncaught => {
-                let message = fault.message.strip_prefix("uncaught failure: ").unwrap_or(&fault.message);
-                (message.to_owned(), fault.location)
-            }
-            (Err(Error::Fault(fault)), _) => (fault.report.diagnostics()[0].message.clone(), fault.location),
-            (Err(error), _) => (error.to_string(), None),
+        let plain = |message: String| Problem { message, details: Vec::new() };
+        Ok(match (outcome, warnings.diagnostics().first()) {
+            (Err(Error::Fault(fault)), _) => Some(Problem::of_fault(*fault, program)),
+            (Err(error), _) => Some(plain(error.to_string())),
             (Ok(()), _) if test_names.len() <= test => {
-                ("its call of `test` was never reached".to_owned(), None)
+                Some(plain("its call of `test` was never reached".to_owned()))
             }
-            (Ok(()), Some(unobserved)) => (unobserved.message.clone(), warnings.location(unobserved)),
-            (Ok(()), None) => return Ok(None),
-        };
-        let source_line = location.as_ref().and_then(|location| {
-            let file = program.sources().files().find(|file| file.name == location.file)?;
-            Some(file.text.lines().nth(location.line as usize - 1)?.trim().chars().take(200).collect())
-        });
-        Ok(Some(Problem { message, location, source_line }))
+            (Ok(()), Some(unobserved)) => {
+                Some(Problem::at(&unobserved.message, warnings.location(unobserved), program))
+            }
+            (Ok(()), None) => None,
+        })
     }
 
     fn run(&self, program: &Program, config: &Config, selected: Option<usize>) -> Outcome<Finished> {

@@ -4,28 +4,12 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use aipo::Location;
 use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 
+use super::problem::Problem;
 use crate::cli::messages::{Format, appearance};
 use crate::cli::{Exit, Outcome, console};
-
-/// Why a test failed.
-pub struct Problem {
-    pub message: String,
-    pub location: Option<Location>,
-    pub source_line: Option<String>,
-}
-
-impl Problem {
-    fn describe(&self) -> String {
-        match (&self.location, &self.source_line) {
-            (Some(location), Some(line)) => format!("{}\nat {location}: {line}", self.message),
-            _ => self.message.clone(),
-        }
-    }
-}
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
