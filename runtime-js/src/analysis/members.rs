@@ -1,6 +1,6 @@
 //! What members, indexing and iteration give, and what assignments store.
 
-use aipo_compiler::hir::{Class, FuncId, Kind, Program, Symbol, TypeId};
+use aipo_compiler::hir::{Class, FuncId, Kind, Program, Symbol, Type, TypeForm, TypeId};
 
 use super::statements::{Walk, reached};
 use super::{Case, Interval, Node, Part, Place, Purpose, Ty};
@@ -12,6 +12,8 @@ pub enum Member {
     Method(FuncId),
     /// A function of a type value.
     Static(FuncId),
+    /// A unit variant of an enum's type value.
+    Unit(TypeId),
     /// A Dict's entry, or else this method.
     Entry(Option<FuncId>),
     Message,
@@ -35,10 +37,17 @@ pub fn resolve(program: &Program, case: Case, name: Symbol) -> Member {
         }
         Case::Type(Class::Declared(id)) => {
             let found = program.types[id].statics.iter().find(|entry| entry.0 == name);
-            found.map_or(Member::Missing, |entry| Member::Static(entry.1))
+            let unit = || unit_variant(program, id, name).map(Member::Unit);
+            found.map(|entry| Member::Static(entry.1)).or_else(unit).unwrap_or(Member::Missing)
         }
         _ => method().map_or(Member::Missing, Member::Method),
     }
+}
+
+fn unit_variant(program: &Program, id: TypeId, name: Symbol) -> Option<TypeId> {
+    let wanted = format!("{}.{}", program.types[id].name, program.symbols[name]);
+    let is_wanted = |ty: &Type| ty.form == TypeForm::Variant { of: id, unit: true } && ty.name == wanted;
+    program.types.iter().find(|(_, ty)| is_wanted(ty)).map(|(variant, _)| variant)
 }
 
 fn field_position(program: &Program, id: TypeId, name: Symbol) -> Option<u32> {
@@ -84,6 +93,7 @@ impl Walk<'_, '_> {
                     let bound = method.map(|method| self.bound_method(method, object, case));
                     self.items(object).union(&bound.unwrap_or_default())
                 }
+                Member::Unit(variant) => Ty::part(Part::Struct(variant)),
                 Member::Message => Ty::of(Kind::String),
                 Member::Payload => self.read(Place::Payloads),
                 Member::Itself => Ty::of(Kind::Failure),
@@ -105,7 +115,7 @@ impl Walk<'_, '_> {
         let object = self.check(object)?;
         let stored = value.cases();
         for case in object.cases() {
-            if matches!(case, Case::Struct(_)) && stored.contains(&case) {
+            if case.is_struct(self.program) && stored.contains(&case) {
                 self.raise_cycle();
             }
             if let Member::Field(id, position) = resolve(self.program, case, name) {

@@ -47,8 +47,7 @@ impl Walk<'_, '_> {
             "wide_integer_text" => Ty::of_kinds(&[Kind::String, Kind::None]),
             "string_join" | "json_stringify" => Ty::of_kinds(&[Kind::String, Kind::Failure, Kind::None]),
             "is_struct" => {
-                let is_struct =
-                    |case: &Case| matches!(case, Case::Struct(_)) && !case.is_opaque(self.program);
+                let is_struct = |case: &Case| case.is_struct(self.program);
                 let cases = args[0].cases();
                 Ty::bool(cases.iter().any(is_struct), !cases.iter().all(is_struct))
             }

@@ -72,6 +72,11 @@ impl Case {
         matches!(self, Case::Struct(id) if program.types[id].form == TypeForm::Opaque)
     }
 
+    /// A struct or enum value, as users see it.
+    pub fn is_struct(self, program: &Program) -> bool {
+        matches!(self, Case::Struct(_)) && !self.is_opaque(program)
+    }
+
     pub fn passes(self, test: TypeTest, program: &Program) -> bool {
         match (self, test.accepts) {
             (Case::Absent, accepts) => accepts == Accepts::Absent,

@@ -1,6 +1,6 @@
 //! Expressions, but for operators, members, indexing, calls and primitives.
 
-use aipo_compiler::hir::{Constant, Expr, ExprKind, Kind, LogicalOp, TypeForm, TypeId};
+use aipo_compiler::hir::{Class, Constant, Expr, ExprKind, Kind, LogicalOp, TypeForm, TypeId};
 use aipo_syntax::Span;
 
 use super::Emitter;
@@ -163,11 +163,15 @@ impl<'a, 'p> Emitter<'a, 'p> {
             Constant::String(text) => self.string(text),
             Constant::Function(function) => self.function_value(*function),
             Constant::Type(class) => self.type_name(*class),
-            Constant::Unit(variant) => self.constant_named(Declared::Unit(*variant), "unit", |emitter| {
-                emitter.construct(*variant, Vec::new(), false, ty).code
-            }),
+            Constant::Unit(variant) => self.unit(*variant),
         };
         Value::atom(code, ty)
+    }
+
+    pub fn unit(&mut self, variant: TypeId) -> String {
+        self.constant_named(Declared::Unit(variant), &self.program.types[variant].name, |emitter| {
+            emitter.construct(variant, Vec::new(), false, &Ty::never()).code
+        })
     }
 
     fn closure(&mut self, node: Node, ty: &Ty) -> Option<Value> {
@@ -190,7 +194,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
     fn construct(&mut self, id: TypeId, fields: Vec<Value>, unfinished: bool, ty: &Ty) -> Value {
         let mut args = Vec::new();
         if matches!(self.program.types[id].form, TypeForm::Variant { .. }) {
-            args.push(self.type_name(aipo_compiler::hir::Class::Declared(id)));
+            args.push(self.type_name(Class::Declared(id)));
         }
         for (field, position) in fields.iter().zip(0..) {
             args.push(

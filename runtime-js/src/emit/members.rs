@@ -69,6 +69,10 @@ impl<'p> Emitter<'_, 'p> {
                     emitter.discard(object);
                     Value::atom(emitter.function_value(function), ty)
                 }
+                Member::Unit(variant) => {
+                    emitter.discard(object);
+                    Value::atom(emitter.unit(variant), ty)
+                }
                 Member::Entry(method) => {
                     let dict = emitter.atom(object);
                     let (at, key) = (emitter.at(span), emitter.string(&emitter.program.symbols[name]));
@@ -120,7 +124,7 @@ impl<'p> Emitter<'_, 'p> {
         let [object, value] = <[Value; 2]>::try_from(self.operands([object, value])?).ok()?;
         let (object, mut value) = (self.atom(object), value);
         let (members, groups) = self.by_member(&object.ty, name);
-        let structs = object.ty.filter(|case| matches!(case, Case::Struct(_)));
+        let structs = object.ty.filter(|case| case.is_struct(self.program));
         let plain = matches!(members[..], [Member::Field(id, position)] if self.is_plain_field(id, position));
         if !plain || value.ty.cases().iter().any(|case| matches!(case, Case::Struct(_))) {
             value = self.atom(value);
@@ -128,18 +132,19 @@ impl<'p> Emitter<'_, 'p> {
         let object = self.check(object, span)?;
         self.refuse_self_storage(&object, &value, &structs, "a struct into its own field", span);
         let name = quote(&self.program.symbols[name]);
-        let mut rest = object;
+        let (mut rest, mut first) = (object, true);
         for (member, group) in members.into_iter().zip(groups) {
             let Member::Field(id, position) = member else { continue };
             let condition = self.test(&rest, &group);
             let store = |emitter: &mut Self| emitter.store_field(&rest, id, position, value.clone(), span);
-            if condition == "true" && rest.ty == structs && rest.ty == group {
+            if first && rest.ty == group {
                 store(self);
                 return Some(());
             }
             self.line(format!("if ({condition}) {{"));
             store(self);
             self.function.code.push_str("} else ");
+            first = false;
             rest.ty = rest.ty.filter(|case| case != Case::Struct(id));
         }
         let at = self.at(span);

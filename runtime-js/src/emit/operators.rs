@@ -7,7 +7,7 @@ use aipo_compiler::hir::{BinaryOp, Expr, ExprKind, Kind, UnaryOp};
 use aipo_syntax::Span;
 
 use super::Emitter;
-use super::value::{Shape, Value};
+use super::value::{Shape, Value, list};
 use crate::analysis::{Case, Interval, MAX_INT, Ty};
 
 const NUMBERS: [Kind; 3] = [Kind::Int, Kind::Float, Kind::Byte];
@@ -89,8 +89,32 @@ impl<'p> Emitter<'_, 'p> {
         })
     }
 
+    /// Where an operator can succeed only on numbers, rules out all else, such as the `none` that a
+    /// field has before `init` sets it. The runtime words the fault.
+    fn numbers_only(&mut self, op: BinaryOp, operands: [Value; 2], span: Span) -> [Value; 2] {
+        let is_number = |case| matches!(case, Case::Kind(kind) if NUMBERS.contains(&kind));
+        let [left, right] = &operands;
+        let others_succeed = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::Range)
+            || [Kind::String, Kind::List, Kind::Duration]
+                .into_iter()
+                .any(|kind| left.ty.has(kind) && right.ty.has(kind));
+        let numbers = [left, right].map(|operand| operand.ty.filter(is_number));
+        let of_one_kind = numbers.iter().all(|ty| ty.is(Kind::Int) || ty.is(Kind::Float));
+        if others_succeed || !of_one_kind || left.ty == numbers[0] && right.ty == numbers[1] {
+            return operands;
+        }
+        let [left, right] = operands.map(|operand| self.atom(operand.checked_finite()));
+        let tests =
+            [&left, &right].map(|operand| self.test(operand, &operand.ty.filter(|case| !is_number(case))));
+        let tests: Vec<_> = tests.into_iter().filter(|test| test != "false").collect();
+        let (at, args) = (self.at(span), list([left.clone(), right.clone()], false));
+        self.line(format!("if ({}) {at}{}({args});", tests.join(" || "), spelling(op).1));
+        [left, right].map(|operand| operand.narrowed(operand.ty.filter(is_number)))
+    }
+
     fn operate(&mut self, op: BinaryOp, left: Value, right: Value, ty: &Ty, span: Span) -> Value {
         use BinaryOp::*;
+        let [left, right] = self.numbers_only(op, [left, right], span);
         let both = |kind| left.ty.is(kind) && right.ty.is(kind);
         let (ints, strings) = (both(Kind::Int), both(Kind::String));
         let numbers = left.ty.is_among(&NUMBERS) && right.ty.is_among(&NUMBERS);
