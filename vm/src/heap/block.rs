@@ -4,9 +4,11 @@
 //! it is marked, or if allocation has passed it since the last collection.
 
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::Run;
+use crate::value::{Tag, Value};
 
 const BLOCK_SIZE: usize = 32 << 10;
 const FIRST_CELL: usize = size_of::<BlockHeader>().next_multiple_of(64);
@@ -104,6 +106,19 @@ impl Block {
             start += header.cell_size as usize;
         }
         None
+    }
+
+    /// Fills the free cells with Lists at an address that is never mapped, so that using a freed
+    /// value goes wrong at once.
+    #[cold]
+    fn poison(self) {
+        const POISON: Value = Value::tagged(Tag::LIST, 0xDE8);
+        self.header().used = FIRST_CELL as u32;
+        while let Some(Run { next, end }) = self.next_run() {
+            // SAFETY: a run is whole free cells, which are aligned words of this block.
+            unsafe { std::slice::from_raw_parts_mut(next as *mut MaybeUninit<Value>, (end - next) / 8) }
+                .fill(MaybeUninit::new(POISON));
+        }
     }
 
     /// Takes back the part of the last run from `address` on.
@@ -220,8 +235,11 @@ impl Blocks {
     }
 
     /// Files each touched block by how full marking has left it.
-    pub fn sort_touched(&mut self, major: bool) {
+    pub fn sort_touched(&mut self, major: bool, poison: bool) {
         for block in self.touched.drain(..).rev() {
+            if poison {
+                block.poison();
+            }
             let header = block.header();
             header.used = FIRST_CELL as u32;
             if major {

@@ -132,7 +132,7 @@ impl Heap {
         let survived = marker.marked_bytes;
 
         (self.remembered, self.remembered_slots) = (holders, slots);
-        self.blocks.sort_touched(major);
+        self.blocks.sort_touched(major, self.stress);
         self.free_unmarked_large(major);
         self.cursors = Default::default();
         self.plan_next(major, survived);

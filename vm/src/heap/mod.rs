@@ -89,7 +89,7 @@ pub struct Heap {
 }
 
 impl Heap {
-    /// Under `stress`, every safe point collects.
+    /// Under `stress`, every safe point collects, and freed cells are poisoned.
     pub fn new(stress: bool) -> Heap {
         Heap {
             runs: [Run::default(); CLASSES],
