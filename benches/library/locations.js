@@ -5,7 +5,7 @@ import { measure } from "./measure.js";
 
 const files = Array.from({ length: 1000 }, (_, n) => `/home/ana/projects/site${n}/src/../assets/./logo.svg`);
 const links = Array.from({ length: 1000 }, (_, n) => `https://docs.example.com:8443/guide/page${n}?lang=pt#intro`);
-const deep = "segment/./other/../".repeat(50000);
+const deep = "segment/./another//".repeat(50000);
 
 /** @param {string} link */
 function parse(link) {

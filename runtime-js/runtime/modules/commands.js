@@ -6,7 +6,7 @@ import { text } from "../core/strings.js";
 import { Failure } from "../core/values.js";
 import { nodeModule } from "./grants.js";
 import { INPUT_TOO_LONG, MAX_INPUT_BYTES } from "./limits.js";
-import { currentDirectory, workingDirectory } from "./paths.js";
+import { currentDirectory, fromCurrentDirectory, workingDirectory } from "./paths.js";
 import { systemFailure } from "./system-errors.js";
 
 /** Node refuses an empty name itself, where the system finds no such file. */
@@ -29,14 +29,6 @@ export function $run_command(command, words) {
   if (outcome.error?.code === "ENOBUFS") return new Failure(`its output is ${INPUT_TOO_LONG}`);
   if (outcome.error) return systemFailure(outcome.error);
   return new List([outcome.status ?? -1, text(outcome.stdout), text(outcome.stderr)]);
-}
-
-/**
- * Joins without normalising, since `..` after a link is not the segment before it.
- * @param {string} name
- */
-function fromCurrentDirectory(name) {
-  return nodeModule("path").isAbsolute(name) ? name : `${currentDirectory()}/${name}`;
 }
 
 /** @param {string} name */

@@ -14,6 +14,14 @@ export function currentDirectory() {
   return workingDirectory.path ?? nodeModule("process").cwd();
 }
 
+/**
+ * Joins without normalising, since `..` after a link is not the segment before it.
+ * @param {string} name
+ */
+export function fromCurrentDirectory(name) {
+  return nodeModule("path").isAbsolute(name) ? name : `${currentDirectory()}/${name}`;
+}
+
 /** @param {string} path */
 export function pathExists(path) {
   return nodeModule("fs").existsSync(path);
@@ -64,6 +72,7 @@ function realPath(base, name) {
 export function confinedPath(name, writing) {
   const paths = nodeModule("path");
   const roots = writing ? hostGrants().write : hostGrants().read;
+  if (!writing && roots.length > 0 && roots.every((root) => root === "/")) return fromCurrentDirectory(name);
   /** @param {string} base */
   const within = (base) => {
     const real = realPath(base, name);

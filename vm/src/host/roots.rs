@@ -12,6 +12,10 @@ impl Host {
     /// A relative path may start at the working directory or at a root, as long as it names one file.
     pub(crate) fn confined_path(&self, name: &str, writing: bool) -> Outcome<PathBuf> {
         let roots = if writing { &self.grants.write } else { &self.grants.read };
+        // With nothing out of bounds the system can follow the path itself, which is much quicker.
+        if !writing && !roots.is_empty() && roots.iter().all(|root| root == Path::new("/")) {
+            return Ok(self.directory.as_ref().map_or_else(|| name.into(), |directory| directory.join(name)));
+        }
         let within = |base: PathBuf| {
             real_path(base, Path::new(name), &mut 0)
                 .filter(|real| roots.iter().any(|root| real.starts_with(root)))

@@ -50,7 +50,7 @@ impl Heap {
     pub fn text(&mut self, text: &str) -> Str {
         if text.is_ascii() {
             self.ascii(text)
-        } else if is_nfc_quick(text.chars()) == IsNormalized::Yes {
+        } else if is_below_marks(text) || is_nfc_quick(text.chars()) == IsNormalized::Yes {
             self.string(text)
         } else {
             self.string(&text.nfc().collect::<String>())
@@ -140,6 +140,11 @@ impl Heap {
         string.cell().bytes = bytes;
         string
     }
+}
+
+/// Whether all of it lies below U+0300, where every text is in NFC. The fold vectorises.
+fn is_below_marks(text: &str) -> bool {
+    text.bytes().fold(0, u8::max) < 0xCC
 }
 
 /// Whether normalising never joins or reorders this character with what precedes it.

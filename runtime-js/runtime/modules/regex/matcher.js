@@ -18,8 +18,10 @@ const MAX_BACKTRACKING_CHOICES = 12;
 export class Matcher {
   /** @param {string} pattern */
   constructor(pattern) {
+    const tooLarge = new PatternError("pattern is too large");
+    if (new TextEncoder().encode(pattern).length > 4 * MAX_PATTERN_SIZE) throw tooLarge;
     const { syntax, names, groupCount } = parsePattern(pattern);
-    if (patternSize(syntax) > MAX_PATTERN_SIZE) throw new PatternError("pattern is too large");
+    if (patternSize(syntax) > MAX_PATTERN_SIZE) throw tooLarge;
     this.names = names;
     this.groupCount = groupCount;
     this.term = lowerPattern(syntax);

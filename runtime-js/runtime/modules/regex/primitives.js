@@ -3,6 +3,7 @@
 import { List } from "../../core/lists.js";
 import { positionAt, text } from "../../core/strings.js";
 import { Failure } from "../../core/values.js";
+import { Dict } from "../../library/tables.js";
 import { checkResultLength } from "../limits.js";
 import { Matcher } from "./matcher.js";
 import { PatternError } from "./tree.js";
@@ -30,12 +31,9 @@ function matcherFor(pattern) {
 }
 
 /** @param {string} pattern */
-export function $regex_group_names(pattern) {
+export function $regex_check(pattern) {
   const matcher = matcherFor(pattern);
-  if (matcher instanceof Failure) return matcher;
-  const names = new Array(matcher.groupCount).fill(null);
-  for (const [name, index] of matcher.names) names[index - 1] = name;
-  return new List(names);
+  return matcher instanceof Failure ? matcher : null;
 }
 
 /**
@@ -139,7 +137,9 @@ export function $regex_captures(pattern, subject, all) {
     position += positionAt(subject.slice(offset), found.index - offset);
     offset = found.index;
     const groups = found.slice(1).map((group) => group ?? null);
-    flat.push(position, position + positionAt(found[0], found[0].length), found[0], new List(groups));
+    const named = new Dict();
+    for (const [name, index] of matcher.names) named.set(name, groups[index - 1]);
+    flat.push(found[0], position, position + positionAt(found[0], found[0].length), new List(groups), named);
   };
   if (all) {
     matcher.forEach(subject, add);

@@ -1,19 +1,26 @@
 //! The primitives of the module `regex`. Each gives a Failure if the pattern is bad.
 
 mod compile;
+mod matcher;
+mod runs;
+
+use std::borrow::Cow;
+use std::ops::Range;
 
 use regex_automata::util::interpolate;
 
 pub(crate) use compile::Patterns;
+use matcher::Matcher;
 
 use super::primitives;
 use crate::fault::Outcome;
+use crate::heap::Heap;
 use crate::object::{List, Str, check_built_length};
 use crate::value::Value;
 use crate::vm::Vm;
 
 primitives![
-    regex_group_names,
+    regex_check,
     regex_is_match,
     regex_find,
     regex_find_all,
@@ -22,116 +29,117 @@ primitives![
     regex_captures
 ];
 
-fn regex_group_names(vm: &mut Vm, pattern: Str) -> Result<List, String> {
-    let names = &vm.patterns.get(pattern)?.names;
-    let list = vm.heap.list_with_capacity(names.len());
-    for name in names {
-        let name = name.as_ref().map_or(Value::NONE, |name| vm.heap.string(name).value());
-        list.push(&mut vm.heap, name);
-    }
-    Ok(list)
+#[inline]
+fn part(heap: &mut Heap, subject: &Str, bytes: Range<usize>) -> Str {
+    let text = &subject.as_str()[bytes];
+    if subject.is_ascii() { heap.ascii(text) } else { heap.string(text) }
+}
+
+fn regex_check(vm: &mut Vm, pattern: Str) -> Result<(), String> {
+    vm.patterns.matcher(pattern).map(drop)
 }
 
 fn regex_is_match(vm: &mut Vm, pattern: Str, subject: Str) -> Result<bool, String> {
-    Ok(vm.patterns.matcher(pattern, subject)?.is_match(subject.as_str()))
+    Ok(vm.patterns.matcher(pattern)?.is_match(&subject))
 }
 
 fn regex_find(vm: &mut Vm, pattern: Str, subject: Str) -> Result<Option<Str>, String> {
-    let found = vm.patterns.matcher(pattern, subject)?.next(subject.as_str(), None, false);
-    Ok(found.map(|found| vm.heap.string(&subject.as_str()[found.range()])))
+    let found = vm.patterns.matcher(pattern)?.next(&subject, None, false);
+    Ok(found.map(|found| part(&mut vm.heap, &subject, found)))
 }
 
 fn regex_find_all(vm: &mut Vm, pattern: Str, subject: Str) -> Result<List, String> {
-    let (matcher, text) = (vm.patterns.matcher(pattern, subject)?, subject.as_str());
-    let (texts, mut previous) = (vm.heap.list(&[]), None);
-    while let Some(found) = matcher.next(text, previous, false) {
-        let matched = vm.heap.string(&text[found.range()]);
-        texts.push(&mut vm.heap, matched.value());
-        previous = Some(found);
+    let (matcher, heap) = (vm.patterns.matcher(pattern)?, &mut vm.heap);
+    let (texts, mut previous) = (heap.list(&[]), None);
+    while let Some(found) = matcher.next(&subject, previous, false) {
+        previous = Some(found.end);
+        let matched = part(heap, &subject, found);
+        texts.push(heap, matched.value());
     }
     Ok(texts)
 }
 
 fn regex_split(vm: &mut Vm, pattern: Str, subject: Str) -> Result<List, String> {
-    let (matcher, text) = (vm.patterns.matcher(pattern, subject)?, subject.as_str());
-    let (pieces, mut previous) = (vm.heap.list(&[]), None);
+    let (matcher, heap) = (vm.patterns.matcher(pattern)?, &mut vm.heap);
+    let (pieces, mut previous) = (heap.list_with_capacity(8), None);
     loop {
-        let found = matcher.next(text, previous, false);
-        let between =
-            previous.map_or(0, |previous| previous.end())..found.map_or(text.len(), |found| found.start());
-        let piece = vm.heap.string(&text[between]);
-        pieces.push(&mut vm.heap, piece.value());
-        if found.is_none() {
-            return Ok(pieces);
-        }
-        previous = found;
+        let found = matcher.next(&subject, previous, false);
+        let end = found.as_ref().map_or(subject.byte_len(), |found| found.start);
+        let piece = part(heap, &subject, previous.unwrap_or(0)..end);
+        pieces.push(heap, piece.value());
+        let Some(found) = found else { return Ok(pieces) };
+        previous = Some(found.end);
     }
 }
 
 fn regex_replace(vm: &mut Vm, pattern: Str, subject: Str, replacement: Str) -> Outcome<Result<Str, String>> {
-    let matcher = match vm.patterns.matcher(pattern, subject) {
+    let matcher = match vm.patterns.matcher(pattern) {
         Ok(matcher) => matcher,
         Err(message) => return Ok(Err(message)),
     };
     let text = subject.as_str();
-    let (template, tail) = template(replacement.as_str(), matcher.captures.group_info());
+    let (template, tail) = template(replacement.as_str(), matcher);
     let (mut replaced, mut previous) = (String::with_capacity(text.len()), None);
-    while let Some(found) = matcher.next(text, previous, !template.is_empty()) {
-        replaced.push_str(&text[previous.map_or(0, |previous| previous.end())..found.start()]);
+    while let Some(found) = matcher.next(&subject, previous, !template.is_empty()) {
+        replaced.push_str(&text[previous.unwrap_or(0)..found.start]);
         for (literal, group) in &template {
             replaced.push_str(literal);
-            replaced.push_str(matcher.captures.get_group(*group).map_or("", |span| &text[span]));
+            replaced.push_str(matcher.group(*group).map_or("", |bytes| &text[bytes]));
             check_built_length(replaced.len())?;
         }
         replaced.push_str(&tail);
         check_built_length(replaced.len())?;
-        previous = Some(found);
+        previous = Some(found.end);
     }
-    let Some(last) = previous else { return Ok(Ok(subject)) };
-    replaced.push_str(&text[last.end()..]);
+    replaced.push_str(&text[previous.unwrap_or(0)..]);
     check_built_length(replaced.len())?;
-    Ok(Ok(vm.heap.text(&replaced)))
+    Ok(Ok(if previous.is_none() { subject } else { vm.heap.text(&replaced) }))
 }
 
 /// Each group that a replacement names, with the literal text before it; and the text after the last.
-fn template(
-    replacement: &str,
-    groups: &regex_automata::util::captures::GroupInfo,
-) -> (Vec<(String, usize)>, String) {
+fn template<'r>(replacement: &'r str, matcher: &Matcher) -> (Vec<(String, usize)>, Cow<'r, str>) {
     let (mut template, mut literal) = (Vec::new(), String::new());
+    if !replacement.contains('$') {
+        return (template, replacement.into());
+    }
     interpolate::string(
         replacement,
         |group, literal| template.push((std::mem::take(literal), group)),
-        |name| groups.to_index(regex_automata::PatternID::ZERO, name),
+        |name| matcher.names.iter().position(|known| known.as_deref() == Some(name)).map(|index| index + 1),
         &mut literal,
     );
-    (template, literal)
+    (template, literal.into())
 }
 
-/// One flat List: the start, the end, the text and the List of groups of each match, or of the first.
-fn regex_captures(vm: &mut Vm, pattern: Str, subject: Str, all: bool) -> Result<List, String> {
-    let (matcher, text, heap) = (vm.patterns.matcher(pattern, subject)?, subject.as_str(), &mut vm.heap);
-    let (flat, mut previous, mut position) = (heap.list(&[]), None, 0);
-    while let Some(found) = matcher.next(text, previous, true) {
-        let skipped = &text[previous.map_or(0, |previous| previous.end())..found.start()];
+/// One flat List: the fields of a Match for each match, or for the first.
+fn regex_captures(vm: &mut Vm, pattern: Str, subject: Str, all: bool) -> Outcome<Result<List, String>> {
+    let (matcher, heap) = match vm.patterns.matcher(pattern) {
+        Ok(matcher) => (matcher, &mut vm.heap),
+        Err(message) => return Ok(Err(message)),
+    };
+    let (flat, mut previous, mut position) = (heap.list_with_capacity(5), None, 0);
+    while let Some(found) = matcher.next(&subject, previous, true) {
+        let skipped = &subject.as_str()[previous.unwrap_or(0)..found.start];
+        previous = Some(found.end);
         let start = position + if subject.is_ascii() { skipped.len() } else { skipped.chars().count() };
-        let matched = heap.string(&text[found.range()]);
+        let matched = part(heap, &subject, found);
         position = start + matched.char_len();
-        let groups = heap.list_with_capacity(matcher.group_count);
-        for group in 1..=matcher.group_count {
-            let group = matcher
-                .captures
-                .get_group(group)
-                .map_or(Value::NONE, |span| heap.string(&text[span]).value());
+        let (groups, named) = (heap.list_with_capacity(matcher.names.len()), heap.dict());
+        for (name, index) in matcher.names.iter().zip(1..) {
+            let group = matcher.group(index).map_or(Value::NONE, |bytes| part(heap, &subject, bytes).value());
             groups.push(heap, group);
+            if let Some(name) = name {
+                let name = heap.string(name);
+                named.insert(heap, name.value(), group)?;
+            }
         }
-        for part in [Value::int(start as i64), Value::int(position as i64), matched.value(), groups.value()] {
-            flat.push(heap, part);
+        let [start, end] = [start, position].map(|position| Value::int(position as i64));
+        for field in [matched.value(), start, end, groups.value(), named.value()] {
+            flat.push(heap, field);
         }
         if !all {
             break;
         }
-        previous = Some(found);
     }
-    Ok(flat)
+    Ok(Ok(flat))
 }
