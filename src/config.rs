@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use aipo_compiler::hir;
 use aipo_vm::host::Grants;
+use aipo_vm::native::Tier;
 use aipo_vm::{Host, Limits, Options, Signals, Vm};
 
 use crate::Output;
@@ -43,6 +44,9 @@ pub struct Config {
 #[derive(Clone, Default)]
 pub struct Debugging {
     pub jit_log: bool,
+    pub perf_map: bool,
+    #[cfg(feature = "jit")]
+    pub dump: Option<aipo_jit::Dump>,
     pub gc_stress: bool,
     pub fail_guards: Option<u32>,
 }
@@ -69,6 +73,18 @@ impl Interrupt {
 }
 
 impl Config {
+    #[cfg(feature = "jit")]
+    fn tier(&self) -> Option<Box<dyn Tier>> {
+        let Debugging { jit_log: log, perf_map, dump, fail_guards, .. } = self.debugging;
+        let options = aipo_jit::Options { threshold: self.jit_threshold, log, fail_guards, perf_map, dump };
+        Some(Box::new(aipo_jit::Jit::new(options).filter(|_| !self.no_jit)?))
+    }
+
+    #[cfg(not(feature = "jit"))]
+    fn tier(&self) -> Option<Box<dyn Tier>> {
+        None
+    }
+
     pub(crate) fn machine(&self, program: Arc<hir::Program>) -> Box<Vm> {
         let mut host = Host::new(Box::new(self.output.clone()), self.output.prompt);
         (host.grants, host.arguments) = (self.grants.clone(), self.arguments.clone());
@@ -79,7 +95,7 @@ impl Config {
         }
         let signals = self.interrupt.as_ref().map(|interrupt| interrupt.0.clone());
         let limits = Limits { fuel: self.fuel, memory: self.max_memory, signals };
-        let options = Options { tier: None, limits, gc_stress: self.debugging.gc_stress };
+        let options = Options { tier: self.tier(), limits, gc_stress: self.debugging.gc_stress };
         let mut vm = Vm::new(program, host, options);
         if self.shuffle {
             vm.shuffle_tasks(self.seed as u32);

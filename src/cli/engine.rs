@@ -28,6 +28,16 @@ pub struct Engine {
     /// Log each compilation and deoptimisation on stderr
     #[arg(long)]
     jit_log: bool,
+    /// Add each compilation's code to the log
+    #[cfg(feature = "jit")]
+    #[arg(long, value_name = "FORM", requires = "jit_log")]
+    jit_dump: Option<super::disasm::Form>,
+    /// Print the JIT's counts as JSON, as the last line of stderr
+    #[arg(long, conflicts_with = "js")]
+    jit_stats: bool,
+    /// Name native code for Linux `perf`, in /tmp/perf-PID.map
+    #[arg(long)]
+    perf_map: bool,
     /// Fault after this many calls and loop iterations
     #[arg(long, value_name = "N")]
     fuel: Option<u64>,
@@ -48,6 +58,17 @@ impl Engine {
         if self.js { Err(Exit::Usage(format!("`aipo {command}` does not take --js"))) } else { self.config() }
     }
 
+    /// Does what `--jit-stats` asks for, after a run.
+    pub fn report_stats(&self, run: &mut aipo::Run) {
+        #[cfg(feature = "jit")]
+        let stats = serde_json::json!(aipo_jit::stats(run.vm()));
+        #[cfg(not(feature = "jit"))]
+        let stats = serde_json::json!({ "compiled": 0, "resumes": run.vm().counters().resumes });
+        if self.jit_stats {
+            _ = writeln!(std::io::stderr(), "{stats}");
+        }
+    }
+
     pub fn config(&self) -> Outcome<Config> {
         if self.jit && !cfg!(feature = "jit") {
             return Err(Exit::Usage("this build has no JIT; use --no-jit".to_owned()));
@@ -59,6 +80,9 @@ impl Engine {
             max_memory: self.max_memory,
             debugging: Debugging {
                 jit_log: self.jit_log,
+                perf_map: self.perf_map,
+                #[cfg(feature = "jit")]
+                dump: self.jit_dump.map(Into::into),
                 gc_stress: self.gc_stress,
                 fail_guards: self.fail_guards,
             },

@@ -17,8 +17,15 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use wait_timeout::ChildExt;
 use walkdir::WalkDir;
 
-const ENGINES: &[(&str, &[&str])] =
-    &[("interp", &["--no-jit"]), ("gc-stress", &["--no-jit", "--gc-stress"]), ("js", &["--js"])];
+const ENGINES: &[(&str, &[&str])] = &[
+    ("interp", &["--no-jit"]),
+    ("eager", &["--jit-threshold", "0"]),
+    ("warm", &["--jit-threshold", "2"]),
+    ("gc-stress", &["--no-jit", "--gc-stress"]),
+    ("native-gc-stress", &["--jit-threshold", "1", "--gc-stress"]),
+    ("failing-guards", &["--jit-threshold", "1", "--fail-guards", "7"]),
+    ("js", &["--js"]),
+];
 
 /// Only a program that hangs gets near it.
 const PATIENCE: Duration = Duration::from_secs(120);

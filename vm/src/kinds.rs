@@ -14,7 +14,7 @@ impl Kinds {
     pub const NONE: Kinds = Kinds::of(Kind::None);
     pub const BOOL: Kinds = Kinds::of(Kind::Bool);
     pub const INT: Kinds = Kinds::of(Kind::Int);
-    pub const FLOAT: Kinds = Kinds::of(Kind::Float);
+    pub const FLOAT: Kinds = Kinds(1 << Kind::Float as u32);
     pub const BYTE: Kinds = Kinds::of(Kind::Byte);
     pub const STRING: Kinds = Kinds::of(Kind::String);
     pub const RANGE: Kinds = Kinds::of(Kind::Range);
@@ -30,18 +30,23 @@ impl Kinds {
     pub const STRUCT: Kinds = Kinds::of(Kind::Struct);
     pub const ABSENT: Kinds = Kinds(1 << Shape::ABSENT.0);
     pub const INTERNAL: Kinds = Kinds(1 << Shape::INTERNAL.0);
-    pub const ANY: Kinds = Kinds((Kinds::INTERNAL.0 << 1) - 1);
+    /// A Float that does not fit a word. [`Kinds::FLOAT`] is all the others.
+    pub const HUGE: Kinds = Kinds(Kinds::INTERNAL.0 << 1);
+    pub const ANY: Kinds = Kinds((Kinds::HUGE.0 << 1) - 1);
+    /// Not a value, but what a call gives in place of one.
+    pub const SENTINEL: Kinds = Kinds(Kinds::HUGE.0 << 1);
 
     pub const NUMBER: Kinds = Kinds(Kinds::INT.0 | Kinds::FLOAT.0);
     pub const CALLABLE: Kinds = Kinds(Kinds::FUNCTION.0 | Kinds::TYPE.0);
     /// The kinds that `each` locks.
     pub const LOCKABLE: Kinds = Kinds(Kinds::LIST.0 | Kinds::BYTES.0 | Kinds::DICT.0 | Kinds::SET.0);
     /// The kinds that never address the heap.
-    pub const IMMEDIATE: Kinds =
-        Kinds(Kinds::NONE.0 | Kinds::BOOL.0 | Kinds::INT.0 | Kinds::BYTE.0 | Kinds::TYPE.0 | Kinds::ABSENT.0);
+    pub const IMMEDIATE: Kinds = Kinds(
+        Kinds::NONE.0 | Kinds::BOOL.0 | Kinds::NUMBER.0 | Kinds::BYTE.0 | Kinds::TYPE.0 | Kinds::ABSENT.0,
+    );
 
     pub const fn of(kind: Kind) -> Kinds {
-        Kinds(1 << kind as u32)
+        Kinds(1 << kind as u32 | if matches!(kind, Kind::Float) { Kinds::HUGE.0 } else { 0 })
     }
 
     pub const fn is_empty(self) -> bool {
@@ -63,7 +68,7 @@ impl Kinds {
 
     /// Each kind, as a set of its own.
     pub fn each(self) -> impl Iterator<Item = Kinds> {
-        (0..=Shape::INTERNAL.0).map(|bit| Kinds(1 << bit)).filter(move |kind| self.overlaps(*kind))
+        (0..=Kinds::SENTINEL.0.ilog2()).map(|bit| Kinds(1 << bit)).filter(move |kind| self.overlaps(*kind))
     }
 }
 
@@ -97,13 +102,17 @@ impl Sub for Kinds {
 impl std::fmt::Debug for Kinds {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let names = |kinds: Kinds| {
-            let all = Kind::ALL.iter().map(|kind| kind.name()).chain(["absent", "internal"]);
+            let all =
+                Kind::ALL.iter().map(|kind| kind.name()).chain(["absent", "internal", "huge", "sentinel"]);
             let present = all.enumerate().filter(|(bit, _)| kinds.0 >> bit & 1 != 0);
             present.map(|(_, name)| name).collect::<Vec<_>>().join("|")
         };
         match *self {
             Kinds::EMPTY => write!(out, "nothing"),
             Kinds::ANY => write!(out, "any"),
+            many if many.overlaps(Kinds::SENTINEL) && many != Kinds::SENTINEL => {
+                write!(out, "{:?}|sentinel", many - Kinds::SENTINEL)
+            }
             many if many.count() > 10 => write!(out, "not {}", names(Kinds::ANY - many)),
             few => write!(out, "{}", names(few)),
         }

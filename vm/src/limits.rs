@@ -45,7 +45,7 @@ impl Signals {
         self.0.fetch_or(signal, Ordering::Relaxed);
     }
 
-    pub fn address(&self) -> usize {
+    pub(crate) fn address(&self) -> usize {
         self.0.as_ptr() as usize
     }
 }

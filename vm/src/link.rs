@@ -33,6 +33,8 @@ pub struct Routine {
     pub fewest_plain: u32,
     /// All it does is return this primitive's result for its parameters, so it needs no frame.
     pub(crate) forwards: Option<PrimitiveEntry>,
+    /// Its values are closures, each with an identity of its own.
+    is_closure: bool,
     pub code: Option<Rc<Code>>,
 }
 
@@ -123,6 +125,7 @@ impl Vm {
                 params: function.params.len() as u32,
                 fewest_plain: if function.variadic || function.is_async { u32::MAX } else { required as u32 },
                 forwards: forwarded.map(|id| linked.primitives[id.as_u32() as usize]),
+                is_closure: false,
                 code: None,
             });
         }
@@ -131,6 +134,15 @@ impl Vm {
     #[inline(always)]
     pub fn routine(&self, function: FuncId) -> &Routine {
         &self.linked.routines[function.as_u32() as usize]
+    }
+
+    /// Known once the code that makes the function's values has been generated.
+    pub fn is_closure(&self, function: FuncId) -> bool {
+        self.routine(function).is_closure
+    }
+
+    pub(crate) fn note_closure(&mut self, function: FuncId) {
+        self.linked.routines[function.as_u32() as usize].is_closure = true;
     }
 
     pub fn primitive_entry(&self, primitive: PrimId) -> PrimitiveEntry {

@@ -71,6 +71,14 @@ impl Tag {
         (self.0 as u16) << TAG_SHIFT | TAGGED as u16
     }
 
+    pub const fn kinds(self) -> Kinds {
+        match self {
+            Tag::HUGE_FLOAT => Kinds::HUGE,
+            Tag::SENTINEL => Kinds::SENTINEL,
+            _ => Kinds(1 << self.shape().0),
+        }
+    }
+
     pub const fn shape(self) -> Shape {
         let kind = match self {
             Tag::NONE => Kind::None,
@@ -95,6 +103,16 @@ impl Tag {
         Shape::of_kind(kind)
     }
 }
+
+static KINDS_BY_TAG: [Kinds; 64] = {
+    let mut table = [Kinds::EMPTY; 64];
+    let mut tag = 0;
+    while tag < 64 {
+        table[tag] = Tag(tag as u8).kinds();
+        tag += 1;
+    }
+    table
+};
 
 static SHAPE_BY_TAG: [u8; 64] = {
     let mut table = [0; 64];
@@ -143,7 +161,11 @@ impl Shape {
     }
 
     pub fn kinds(self) -> Kinds {
-        if self.declared().is_some() { Kinds::STRUCT } else { Kinds(1 << self.0) }
+        match self.class() {
+            _ if self == Shape::ABSENT => Kinds::ABSENT,
+            Class::Declared(_) => Kinds::STRUCT,
+            Class::Builtin(kind) => Kinds::of(kind),
+        }
     }
 }
 
@@ -313,7 +335,13 @@ impl Value {
 
     #[inline(always)]
     pub fn kinds(self) -> Kinds {
-        Kinds(1 << self.builtin_shape().0)
+        if self.is_int() {
+            Kinds::INT
+        } else if self.is_small_float() {
+            Kinds::FLOAT
+        } else {
+            KINDS_BY_TAG[usize::from(self.0 as u16 >> TAG_SHIFT)]
+        }
     }
 
     #[inline(always)]
@@ -340,6 +368,7 @@ impl std::fmt::Debug for Value {
             (Some(Tag::TYPE), ..) => write!(out, "shape{}", self.payload()),
             (Some(Tag::FUNCTION), ..) => write!(out, "fn{}", self.payload()),
             (Some(Tag::ABSENT), ..) => write!(out, "absent"),
+            _ if *self == Value::RAISED => write!(out, "raised"),
             _ => write!(out, "{:#x}", self.0),
         }
     }

@@ -120,6 +120,8 @@ pub struct Type {
     pub statics: Vec<(Symbol, FuncId)>,
     /// Takes the instance. A variant repeats that of its enum.
     pub invariant: Option<FuncId>,
+    /// Its instances start unfinished, so even their fixed fields can change.
+    pub has_init: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -33,6 +33,7 @@ impl Lowerer<'_> {
                     self.attach_method(ty, name, id, attached);
                 } else if self.claim(ty, name, self.tables.types[ty].init.is_some(), attached) {
                     self.tables.types[ty].init = Some(id);
+                    self.tables.program.types[ty].has_init = true;
                 }
             }
             ItemKind::Invariant { owner, conditions } => {

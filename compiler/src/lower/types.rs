@@ -14,8 +14,15 @@ use crate::tables::{FieldInfo, Parameter, Signature};
 impl Lowerer<'_> {
     fn new_type(&mut self, name: String, form: TypeForm) -> TypeId {
         let (fields, methods, statics) = (Vec::new(), Vec::new(), Vec::new());
-        let ty =
-            self.tables.program.types.push(Type { name, form, fields, methods, statics, invariant: None });
+        let ty = self.tables.program.types.push(Type {
+            name,
+            form,
+            fields,
+            methods,
+            statics,
+            invariant: None,
+            has_init: false,
+        });
         self.tables.types[ty].in_library = self.in_library();
         ty
     }

@@ -103,9 +103,8 @@ impl Heap {
         let mut pinned = Vec::new();
         if let Some(base) = native_base {
             native_stack::scan(base, |word| {
-                let value = Value::from_bits(word);
-                pinned.extend(self.cell_in_use(word as usize));
-                pinned.extend(value.is_object().then(|| self.cell_in_use(value.header() as usize)).flatten());
+                let addresses = [word, Value::from_bits(word).payload()];
+                pinned.extend(addresses.into_iter().filter_map(|address| self.cell_in_use(address as usize)));
             });
         }
         let (mut holders, mut slots) =

@@ -11,7 +11,7 @@ mod native_stack;
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::collections::BTreeMap;
 
-pub(crate) use block::LARGEST_CELL;
+pub use block::LARGEST_CELL;
 use block::{Block, Blocks, CELL_SIZES, CLASSES};
 pub use block::{cell_size, size_class};
 pub use collect::Marker;
@@ -43,6 +43,15 @@ impl Header {
 
     pub const fn new(tag: Tag, count: u16, id: u32) -> Header {
         Header { tag, flags: 0, count, id }
+    }
+
+    pub const fn from_bits(bits: u64) -> Header {
+        Header {
+            tag: Tag(bits as u8),
+            flags: (bits >> 8) as u8,
+            count: (bits >> 16) as u16,
+            id: (bits >> 32) as u32,
+        }
     }
 
     /// The header as native code stores it.
@@ -148,7 +157,7 @@ impl Heap {
     }
 
     #[cold]
-    fn refill(&mut self, class: usize) {
+    pub(crate) fn refill(&mut self, class: usize) {
         loop {
             if let Some(mut run) = self.current[class].and_then(Block::next_run) {
                 if self.stress {

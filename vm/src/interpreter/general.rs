@@ -113,7 +113,7 @@ impl Vm {
             Instr::GetIndex { op } => self.get_index(op.map(Source::Reg))?,
             Instr::GetIndexConstant { op } => self.get_index(op.map(Source::Constant))?,
             Instr::TryIndex { op: index, target } => {
-                let hooked = self.is_opaque(frame.get(index.a)) && !frame.get(index.b).is_failure();
+                let hooked = self.has_index_hook(frame.get(index.a), frame.get(index.b));
                 match if hooked { None } else { Some(self.get_index(index.map(Source::Reg))?) } {
                     Some(Flow::Next) => Flow::Jump(target),
                     Some(raise) => raise,
@@ -189,14 +189,6 @@ impl Vm {
 
     fn note_result(&self, value: Value) {
         self.cursor.op().feedback.note(Kinds::EMPTY, value.kinds());
-        self.note_if_huge(value);
-    }
-
-    /// Native code's Floats are those that fit a word.
-    fn note_if_huge(&self, value: Value) {
-        if value.as_huge_float().is_some() {
-            self.site().irregular.set(true);
-        }
     }
 
     fn operands(&self, a: Reg, b: Source) -> (Value, Value) {
@@ -213,13 +205,12 @@ impl Vm {
     ) -> Outcome<Flow> {
         let (a, b) = self.operands(op.a, op.b);
         let result = apply(self, a, b)?;
-        [a, b, result].into_iter().for_each(|value| self.note_if_huge(value));
+        self.cursor.op().feedback.note(result.kinds() & Kinds::HUGE, Kinds::EMPTY);
         Ok(self.result(op.dst, op.checked, result))
     }
 
     fn test(&mut self, operator: BinaryOp, test: Test<Source>) -> Outcome<Flow> {
         let (a, b) = self.operands(test.a, test.b);
-        [a, b].into_iter().for_each(|value| self.note_if_huge(value));
         let result = self.binary(operator, a, b)?;
         self.branch(result, test.when, test.target)
     }
@@ -265,7 +256,6 @@ impl Vm {
         // Absent, which no index is, stands for a negative Int.
         let negative = object.as_table().is_none() && index.as_int().is_some_and(|index| index < 0);
         feedback.x.update(|seen| seen | index.kinds().0 | if negative { Kinds::ABSENT.0 } else { 0 });
-        self.note_if_huge(value);
     }
 
     /// Notes a receiver, and fills the inline cache with what `cached` makes of its member.

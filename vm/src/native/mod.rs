@@ -5,7 +5,13 @@
 //! failed guard, a fault, a suspension, a callee without native code and a stack that runs low.
 //! Native code never calls the interpreter.
 
+mod exit;
+pub mod helpers;
+mod layout;
 mod unwind;
+
+pub use exit::{Cause, Exit, ExitFrame, Inherited, MOST_EXIT_VALUES, Recipe, leave};
+pub use layout::Addresses;
 
 use crate::bytecode::Place;
 use crate::fault::{Outcome, Stop};
@@ -35,7 +41,7 @@ pub trait Tier: std::any::Any {
     fn request(&mut self, vm: &mut Vm, place: Place);
 
     /// Native code has left because something that it assumed was false.
-    fn missed(&mut self, vm: &mut Vm, exit: u32);
+    fn missed(&mut self, vm: &mut Vm, exit: &Exit);
 
     /// The `Vm` has dropped all its references to native code.
     fn discard(&mut self);
@@ -66,12 +72,17 @@ pub(crate) struct Native {
     /// The Failure of [`Value::RAISED`], and otherwise absent.
     pub raised: Value,
     /// The exit by which native code has just left, if it was a miss.
-    pub missed: Option<u32>,
+    pub missed: Option<*const Exit>,
+    /// The result of the call at which native code has just left, if it has one.
+    pub given: Option<Value>,
+    /// Where native code puts its live values as it leaves, and where helpers put further results.
+    pub transfer: Box<[u64]>,
     pub unwound: Unwound,
 }
 
 impl Native {
     pub fn new(tier: Option<Box<dyn Tier>>) -> Native {
+        let transfer = vec![0; if tier.is_some() { MOST_EXIT_VALUES } else { 0 }].into();
         Native {
             profiling: tier.is_some(),
             threshold: tier.as_ref().map_or(u32::MAX, |tier| tier.threshold()),
@@ -82,6 +93,8 @@ impl Native {
             stack_limit: 0,
             raised: Value::ABSENT,
             missed: None,
+            given: None,
+            transfer,
             unwound: Unwound::default(),
         }
     }
@@ -105,7 +118,13 @@ impl Vm {
         self.native.tier.as_deref()
     }
 
-    fn with_tier(&mut self, action: impl FnOnce(&mut dyn Tier, &mut Vm)) {
+    /// Those of the innermost interpreter frame. One that is not live may hold a stale word.
+    pub fn running_registers(&self) -> &[Value] {
+        let count = self.routine(self.cursor.frame.function()).frame_size as u16;
+        self.cursor.frame.values(crate::bytecode::Regs { start: 0, count })
+    }
+
+    pub(crate) fn with_tier(&mut self, action: impl FnOnce(&mut dyn Tier, &mut Vm)) {
         if let Some(mut tier) = self.native.tier.take() {
             action(&mut *tier, self);
             self.native.tier = Some(tier);
@@ -128,7 +147,7 @@ impl Vm {
         }
     }
 
-    pub(crate) fn discard_native_code(&mut self) {
+    pub fn discard_native_code(&mut self) {
         for routine in &mut self.linked.routines {
             routine.native = None;
             routine.code.iter().flat_map(|code| &code.sites).for_each(|site| site.entry.set(None));
@@ -211,13 +230,18 @@ impl Vm {
         let rebuilt = self.rebuild_frames();
         if let Some(exit) = self.native.missed.take() {
             self.native.counters.deopts += 1;
-            self.with_tier(|tier, vm| tier.missed(vm, exit));
+            // SAFETY: an exit lives as long as its code, which is until `Tier::discard`.
+            self.with_tier(|tier, vm| tier.missed(vm, unsafe { &*exit }));
         }
-        let raised = self.take_raised();
+        let (raised, given) = (self.take_raised(), self.native.given.take());
         if let Some(stop) = rebuilt.err().or(self.stop.take()) {
             self.native.counters.native_suspends += u64::from(matches!(stop, Stop::Suspend));
             return Err(stop);
         }
-        Ok(if raised.is_absent() { Flow::Interpret } else { Flow::CalleeRaised(raised) })
+        Ok(if raised.is_absent() {
+            given.map_or(Flow::Interpret, Flow::Give)
+        } else {
+            Flow::CalleeRaised(raised)
+        })
     }
 }

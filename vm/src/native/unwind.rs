@@ -10,11 +10,16 @@ use crate::vm::Vm;
 #[derive(Default)]
 pub struct Unwound {
     /// Each with the position of its first register in `registers`.
-    pub(super) frames: Vec<(Place, Context, usize)>,
-    pub(super) registers: Vec<(u16, Value)>,
+    frames: Vec<(Place, Context, usize)>,
+    registers: Vec<(u16, Value)>,
 }
 
 impl Unwound {
+    pub fn push(&mut self, place: Place, context: Context, registers: impl Iterator<Item = (u16, Value)>) {
+        self.frames.push((place, context, self.registers.len()));
+        self.registers.extend(registers);
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.frames.is_empty()

@@ -129,6 +129,12 @@ impl Value {
         self.has_tag(Tag::HUGE_FLOAT).then(|| unsafe { *self.header().add(1).cast::<f64>() })
     }
 
+    /// A value of any record, by its position.
+    pub fn record_field(self, index: usize) -> Option<Value> {
+        let record = (self.tag()? >= Tag::STRUCT).then(|| Record::of(self))?;
+        (index < record.header().count.into()).then(|| record.get(index))
+    }
+
     /// A Duration's seconds.
     pub fn as_duration(self) -> Option<f64> {
         self.has_tag(Tag::DURATION).then(|| Record::of(self).get(0).as_float())?

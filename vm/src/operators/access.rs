@@ -36,6 +36,10 @@ fn dict(value: Value) -> Option<Table> {
 }
 
 impl Vm {
+    pub(crate) fn has_index_hook(&self, object: Value, index: Value) -> bool {
+        self.is_opaque(object) && !index.is_failure()
+    }
+
     /// `object[index]`, for anything but an opaque struct that has a hook for it.
     #[inline]
     pub fn index(&mut self, object: Value, index: Value) -> Outcome<Value> {

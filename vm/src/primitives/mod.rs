@@ -45,7 +45,7 @@ static TABLES: &[&[Primitive]] = &[
     crate::tasks::PRIMITIVES,
 ];
 
-pub(crate) fn named(name: &str) -> Option<&'static Primitive> {
+pub fn named(name: &str) -> Option<&'static Primitive> {
     TABLES
         .iter()
         .flat_map(|table| table.iter())

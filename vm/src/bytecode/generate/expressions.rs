@@ -225,6 +225,7 @@ impl<'a> Generator<'a> {
     }
 
     fn closure_of(&mut self, function: FuncId, dst: Reg) -> Instr {
+        self.vm.note_closure(function);
         let locals = &self.program.functions[function].captures;
         let captures = self.reserve(locals.len());
         for (register, &local) in captures.range().zip(locals) {

@@ -1,0 +1,375 @@
+//! Variables, members and indexing.
+
+use aipo_compiler::hir::{GlobalId, Symbol};
+use aipo_vm::Member;
+use aipo_vm::bytecode::{Compute, Out, Reg, Source, Target};
+use aipo_vm::heap::Header;
+use aipo_vm::kinds::Kinds;
+use aipo_vm::object::Failure;
+use aipo_vm::object::record::UNFINISHED;
+use aipo_vm::value::{Shape, Tag, encoding};
+
+use super::{Builder, Path, Trust};
+use crate::ir::{Comparison, Effects, Id, IntOp, Location, Op, Repr, Type};
+
+/// What a variable or a slot can hold.
+pub(super) const STORABLE: Kinds = Kinds(Kinds::ANY.0 & !Kinds::ABSENT.0 & !Kinds::INTERNAL.0);
+/// The keys that are looked up without a helper that could fault.
+pub(super) const PLAIN_KEYS: Kinds = Kinds(Kinds::INT.0 | Kinds::STRING.0);
+const REFUSAL: Kinds = Kinds(Kinds::NONE.0 | Kinds::FAILURE.0);
+/// The top bit of each byte of a short String's word.
+const NON_ASCII_BITS: i64 = 0x8080_8080_8080_0000_u64 as i64;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Indexed {
+    List,
+    /// From its end.
+    ListBackward,
+    Dict,
+    Bytes,
+    LongText,
+    ShortText,
+}
+
+impl Builder<'_> {
+    /// What an operation reads from a constant object, if that can never change.
+    pub(super) fn read_constant(&mut self, op: Op, args: &[Id]) -> Option<Id> {
+        let Op::Load(location, _) = op else { return None };
+        let object = self.graph.as_word(*args.first()?)?;
+        match location {
+            Location::Fixed(index) => Some(self.constant(object.record_field(index as usize)?)),
+            Location::TextLength => Some(self.graph.int(object.as_str()?.char_len() as i64)),
+            Location::TextByteLength => Some(self.graph.int(object.as_str()?.byte_len() as i64)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn allocate(&mut self, header: Header, fields: &[Id]) -> Id {
+        self.add(Op::Allocate(Header { count: fields.len() as u16, ..header }.bits()), fields)
+    }
+
+    pub(super) fn get_global(&mut self, dst: Out, global: GlobalId) -> Path {
+        let is_constant = !self.vm.program.open && !self.vm.program.globals[global].assigned;
+        let value = match self.vm.global(global) {
+            Some(value) if is_constant => self.constant(value),
+            _ => self.defined_global(global)?,
+        };
+        self.loaded(dst, false, value)
+    }
+
+    /// Once it is defined, it stays so.
+    fn defined_global(&mut self, global: GlobalId) -> Path<Id> {
+        let kinds = if self.vm.global(global).is_some() { STORABLE } else { STORABLE | Kinds::ABSENT };
+        let value = self.add(Op::Load(Location::Global(global), kinds), &[]);
+        self.assume_kinds(value, STORABLE)
+    }
+
+    pub(super) fn set_global(&mut self, defines: bool, src: Reg, global: GlobalId) -> Path {
+        if !defines {
+            self.defined_global(global)?;
+        }
+        self.add(Op::Store(Location::Global(global)), &[self.get(src)]);
+        self.next()
+    }
+
+    /// A value that the bytecode guarantees to have a type.
+    pub(super) fn trusted(&mut self, value: Id, ty: Type) -> Id {
+        let token = self.add(Op::Anchor, &[]);
+        self.refine(value, ty, token)
+    }
+
+    pub(super) fn read_field(&mut self, object: Id, shape: Shape, index: u32) -> Id {
+        let ty = shape.declared().map(|id| &self.vm.program.types[id]);
+        let changes = ty.is_some_and(|ty| ty.has_init || ty.fields[index as usize].mutable);
+        let location =
+            if changes { Location::Field { shape: shape.0, index } } else { Location::Fixed(index) };
+        self.add(Op::Load(location, STORABLE | Kinds::ABSENT), &[object])
+    }
+
+    pub(super) fn get_member(&mut self, checked: bool, dst: Out, object: Reg, name: Symbol) -> Path {
+        let object = self.get(object);
+        let (shapes, complete) = self.expected_shapes(object);
+        let part = ["message", "payload"].iter().position(|part| *part == self.vm.program.symbols[name]);
+        let mut fast_case = |shape: &Shape| match (self.vm.member(*shape, name), shape.kinds(), part) {
+            (Member::Field { index, .. }, ..) => Some((*shape, Some(index))),
+            (Member::Missing, Kinds::DICT, _) => Some((*shape, None)),
+            (_, Kinds::FAILURE, Some(part)) => {
+                Some((*shape, Some([Failure::MESSAGE, Failure::PAYLOAD][part])))
+            }
+            _ => None,
+        };
+        let cases: Vec<_> = shapes.iter().filter_map(&mut fast_case).collect();
+        let cover = complete && cases.len() == shapes.len();
+        let fast = |this: &mut Self, (shape, index): (Shape, Option<u32>)| {
+            let object = this.require_shape(object, shape)?;
+            let value = if let Some(index) = index {
+                this.read_field(object, shape, index)
+            } else {
+                let key = this.vm.name_key(name);
+                let key = this.constant(key);
+                this.dict_value(object, key)?
+            };
+            this.loaded(dst, checked, value)
+        };
+        self.alternatives(cases, cover, fast, |this| {
+            let args = [object, this.int_word(name.as_u32())];
+            let value = this.call_helper("get_member", Effects::NONE, Kinds::ANY, &args);
+            this.loaded(dst, checked, value)
+        })
+    }
+
+    pub(super) fn set_field(&mut self, object: Reg, src: Reg, name: Symbol) -> Path {
+        let (object, value) = (self.get(object), self.get(src));
+        let (shapes, complete) = self.expected_shapes(object);
+        let mut cover = complete && !self.site().irregular.get();
+        let mut cases = Vec::new();
+        for shape in shapes {
+            let has_init = shape.declared().is_some_and(|id| self.vm.program.types[id].has_init);
+            match self.vm.member(shape, name) {
+                Member::Field { index, mutable: true, is_guarded: false } => {
+                    cases.push((shape, index, false))
+                }
+                Member::Field { index, mutable, .. } if has_init => {
+                    cases.push((shape, index, true));
+                    cover &= !mutable;
+                }
+                _ => cover = false,
+            }
+        }
+        let fast = |this: &mut Self, (shape, index, while_unfinished): (Shape, u32, bool)| {
+            let object = this.require_shape(object, shape)?;
+            if while_unfinished {
+                this.require_flags(Location::StructFlags, object, UNFINISHED, true)?;
+            }
+            this.require_distinct(object, value)?;
+            this.add(Op::Store(Location::Field { shape: shape.0, index }), &[object, value]);
+            this.next()
+        };
+        self.alternatives(cases, cover, fast, |this| {
+            this.publish_context();
+            let args = [object, this.int_word(name.as_u32()), value];
+            let refusal = this.perform("set_field", Effects::FIELDS, REFUSAL, &args)?;
+            this.check(refusal)?;
+            this.next()
+        })
+    }
+
+    /// Rules out storing an object into itself. A new object is not one that was there before it.
+    fn require_distinct(&mut self, object: Id, value: Id) -> Path {
+        let (holder, held) = (self.graph.root(object), self.graph.root(value));
+        if holder != held && matches!(self.graph[holder.max(held)].op, Op::Allocate(_) | Op::AllocateList) {
+            return Ok(());
+        }
+        let same = self.add(Op::Same, &[object, value]);
+        self.require(same, false).map(drop)
+    }
+
+    fn index_cases(&self, object: Id, index: Id, reads: bool) -> (Vec<Indexed>, bool) {
+        let seen_indices = Kinds(self.feedback().x.get());
+        let mut objects = self.expected(object, self.feedback().left.get());
+        let mut indices = self.expected(index, seen_indices - Kinds::ABSENT);
+        let unseen = objects.is_empty() || indices.is_empty();
+        if unseen && self.request.trust > Trust::Full {
+            (objects, indices) = (if objects.is_empty() { Kinds::LIST } else { objects }, Kinds::INT);
+        }
+        let constant = self.graph.as_word(index).and_then(|index| index.as_int());
+        let backward = constant.map_or(seen_indices.overlaps(Kinds::ABSENT), |index| index < 0);
+        let by_position = indices.overlaps(Kinds::INT);
+        let candidates = [
+            (Indexed::List, Kinds::LIST, by_position && constant.is_none_or(|index| index >= 0)),
+            (Indexed::ListBackward, Kinds::LIST, by_position && backward),
+            (Indexed::Dict, Kinds::DICT, indices.overlaps(PLAIN_KEYS)),
+            (Indexed::Bytes, Kinds::BYTES, by_position),
+            (Indexed::LongText, Kinds::STRING, by_position && reads),
+            (Indexed::ShortText, Kinds::STRING, by_position && reads),
+        ];
+        let cases: Vec<_> =
+            candidates.iter().filter(|case| objects.overlaps(case.1) && case.2).map(|case| case.0).collect();
+        let cover = match objects {
+            _ if unseen => cases.is_empty(),
+            Kinds::LIST => indices == Kinds::INT,
+            Kinds::BYTES => indices == Kinds::INT && !backward,
+            Kinds::DICT => reads && indices.is_only(PLAIN_KEYS),
+            _ => false,
+        };
+        (cases, cover && (reads || !self.site().irregular.get()))
+    }
+
+    /// Gives a position that is below a length, and not negative.
+    pub(super) fn require_within(&mut self, position: Id, length: Id) -> Path<Id> {
+        let within = self.compare(Comparison::Below, position, length);
+        let token = self.require(within, true)?;
+        Ok(self.after(position, token))
+    }
+
+    /// The arguments of the location of a List's element or of a byte.
+    fn element(&mut self, object: Id, index: Id, case: Indexed) -> Path<[Id; 3]> {
+        let (kinds, length, start) = match case {
+            Indexed::Bytes => (Kinds::BYTES, Location::BytesLength, Location::BytesStart),
+            _ => (Kinds::LIST, Location::ListLength, Location::ListItems),
+        };
+        let (object, mut position) =
+            (self.require_kinds(object, kinds)?, self.require_unboxed(index, Repr::Int)?);
+        let length = self.load(length, &[object]);
+        if case == Indexed::ListBackward {
+            position = self.add(Op::Int(IntOp::Add), &[position, length]);
+        }
+        Ok([object, self.require_within(position, length)?, self.load(start, &[object])])
+    }
+
+    /// The address of a key's entry, or 0.
+    pub(super) fn find_entry(&mut self, table: Id, key: Id, seen: Kinds) -> Path<Id> {
+        let seen = self.expected(key, seen) & PLAIN_KEYS;
+        let key = self.require_kinds(key, if seen.is_empty() { PLAIN_KEYS } else { seen })?;
+        Ok(self.add(Op::FindEntry, &[table, key]))
+    }
+
+    pub(super) fn is_null(&mut self, address: Id) -> Id {
+        let null = self.graph.int(0);
+        self.compare(Comparison::Equal, address, null)
+    }
+
+    fn require_entry(&mut self, dict: Id, key: Id) -> Path<Id> {
+        let entry = self.find_entry(dict, key, Kinds(self.feedback().x.get()))?;
+        let missing = self.is_null(entry);
+        let token = self.require(missing, false)?;
+        Ok(self.after(entry, token))
+    }
+
+    fn dict_value(&mut self, dict: Id, key: Id) -> Path<Id> {
+        let entry = self.require_entry(dict, key)?;
+        Ok(self.add(Op::Load(Location::EntryValue, STORABLE), &[dict, entry]))
+    }
+
+    /// The word of an immediate value, from its payload.
+    pub(super) fn tagged(&mut self, tag: Tag, payload: Id) -> Id {
+        let shifted = self.int_with(IntOp::ShiftLeft, payload, encoding::PAYLOAD_SHIFT.into());
+        let bits = self.int_with(IntOp::Or, shifted, tag.pattern().into());
+        self.add(Op::FromBits(tag.kinds()), &[bits])
+    }
+
+    pub(super) fn character(&mut self, ascii: Id) -> Id {
+        self.tagged(Tag(Tag::SHORT_STRING.0 + 1), ascii)
+    }
+
+    /// The bits of a short String that is all ASCII, and its length.
+    pub(super) fn require_short_ascii(&mut self, text: Id) -> Path<(Id, Id)> {
+        let text = self.require_kinds(text, Kinds::STRING)?;
+        let short = self.require_tag(text, Tag::STRING, false)?;
+        let bits = self.add(Op::Bits, &[short]);
+        let high_bits = self.int_with(IntOp::And, bits, NON_ASCII_BITS);
+        let ascii = self.is_null(high_bits);
+        self.require(ascii, true)?;
+        let tag = self.int_with(IntOp::ShiftRight, bits, encoding::TAG_SHIFT.into());
+        Ok((bits, self.int_with(IntOp::And, tag, 7)))
+    }
+
+    fn read_indexed(&mut self, object: Id, index: Id, case: Indexed) -> Path<Id> {
+        Ok(match case {
+            Indexed::List | Indexed::ListBackward => {
+                let element = self.element(object, index, case)?;
+                self.add(Op::Load(Location::Element, STORABLE | Kinds::ABSENT), &element)
+            }
+            Indexed::Dict => {
+                let dict = self.require_kinds(object, Kinds::DICT)?;
+                self.dict_value(dict, index)?
+            }
+            Indexed::Bytes => {
+                let element = self.element(object, index, case)?;
+                let byte = self.load(Location::ByteElement, &element);
+                self.tagged(Tag::BYTE, byte)
+            }
+            Indexed::LongText => {
+                let (text, position) =
+                    (self.require_tag(object, Tag::STRING, true)?, self.require_unboxed(index, Repr::Int)?);
+                let (length, bytes) =
+                    (self.load(Location::TextLength, &[text]), self.load(Location::TextByteLength, &[text]));
+                let ascii = self.compare(Comparison::Equal, length, bytes);
+                self.require(ascii, true)?;
+                let args =
+                    [text, self.require_within(position, length)?, self.load(Location::TextBytes, &[text])];
+                let byte = self.load(Location::TextByte, &args);
+                self.character(byte)
+            }
+            Indexed::ShortText => {
+                let ((bits, length), position) =
+                    (self.require_short_ascii(object)?, self.require_unboxed(index, Repr::Int)?);
+                let position = self.require_within(position, length)?;
+                let offset = self.int_with(IntOp::ShiftLeft, position, 3);
+                let shift = self.int_with(IntOp::Add, offset, encoding::PAYLOAD_SHIFT.into());
+                let shifted = self.add(Op::Int(IntOp::ShiftRight), &[bits, shift]);
+                let byte = self.int_with(IntOp::And, shifted, 0xFF);
+                self.character(byte)
+            }
+        })
+    }
+
+    /// With `done`, it jumps there, and leaves an opaque struct to the next instruction.
+    pub(super) fn get_index(&mut self, op: Compute<Source>, done: Option<Target>) -> Path {
+        let (object, index) = (self.get(op.a), self.fetch(op.b));
+        let finish = |this: &mut Self, value| {
+            this.deliver(op.dst, op.checked, value)?;
+            if let Some(done) = done { this.jump(done) } else { this.next() }
+        };
+        let (cases, cover) = self.index_cases(object, index, true);
+        let cover = cover && !self.feedback().left.get().overlaps(Kinds::STRUCT & self.kinds(object));
+        let fast = |this: &mut Self, case| {
+            this.read_indexed(object, index, case).and_then(|value| finish(this, value))
+        };
+        self.alternatives(cases, cover, fast, |this| {
+            let general = |this: &mut Self| {
+                let value = this.call_helper("index", Effects::NONE, Kinds::ANY, &[object, index]);
+                finish(this, value)
+            };
+            if done.is_none() || !this.kinds(object).overlaps(Kinds::STRUCT) {
+                return general(this);
+            }
+            let hooked = this.compute("has_index_hook", Kinds::BOOL, &[object, index])?;
+            let hooked = this.add(Op::Unbox(Repr::Bool), &[hooked]);
+            let sides = this.split(hooked, 0.1);
+            this.each_side(sides, |this, hooked, _| if hooked { this.next() } else { general(this) })
+        })
+    }
+
+    pub(super) fn set_index(&mut self, object: Reg, index: Reg, src: Reg) -> Path {
+        let (object, index, value) = (self.get(object), self.get(index), self.get(src));
+        let (cases, cover) = self.index_cases(object, index, false);
+        let stored = self.expected(value, self.feedback().right.get());
+        let fast = |this: &mut Self, case| {
+            match case {
+                Indexed::Dict => {
+                    let dict = this.require_kinds(object, Kinds::DICT)?;
+                    let harmless = Kinds::ANY - Kinds::CALLABLE - Kinds::DICT;
+                    let value =
+                        this.require_kinds(value, if stored.is_only(harmless) { stored } else { harmless })?;
+                    let entry = this.require_entry(dict, index)?;
+                    this.add(Op::Store(Location::EntryValue), &[dict, entry, value]);
+                }
+                Indexed::Bytes => {
+                    let [bytes, position, start] = this.element(object, index, case)?;
+                    let byte = this.whole(value, if stored == Kinds::BYTE { stored } else { Kinds::INT })?;
+                    let limit = this.graph.int(256);
+                    let byte = this.require_within(byte, limit)?;
+                    this.add(Op::Store(Location::ByteElement), &[bytes, position, start, byte]);
+                }
+                _ => {
+                    let [list, position, items] = this.element(object, index, case)?;
+                    this.require_distinct(list, value)?;
+                    this.add(Op::Store(Location::Element), &[list, position, items, value]);
+                }
+            }
+            this.next()
+        };
+        let cover = cover && (!cases.contains(&Indexed::Bytes) || stored.count() == 1);
+        let effects = if self.kinds(object) == Kinds::DICT {
+            Effects::TABLES
+        } else {
+            Effects::TABLES | Effects::SEQUENCES
+        };
+        self.alternatives(cases, cover, fast, |this| {
+            let refusal = this.perform("set_index", effects, REFUSAL, &[object, index, value])?;
+            this.check(refusal)?;
+            this.next()
+        })
+    }
+}

@@ -1,0 +1,352 @@
+//! Arithmetic and comparisons.
+
+use aipo_compiler::hir::{BinaryOp, TypeForm, UnaryOp};
+use aipo_vm::bytecode::{Compute, Out, Reg, Source, Target, Test};
+use aipo_vm::heap::Header;
+use aipo_vm::kinds::Kinds;
+use aipo_vm::native::helpers::binary_helper;
+use aipo_vm::value::{Tag, encoding};
+
+use super::{Builder, Ended, Path};
+use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, Type};
+
+/// The kinds that are equal only to the very same word.
+const BY_IDENTITY: Kinds =
+    Kinds(Kinds::NONE.0 | Kinds::BOOL.0 | Kinds::TYPE.0 | Kinds::TASK.0 | Kinds::ABSENT.0);
+const WHOLE: Kinds = Kinds(Kinds::INT.0 | Kinds::BYTE.0);
+const NUMERIC: Kinds = Kinds(Kinds::NUMBER.0 | Kinds::BYTE.0);
+
+#[derive(Clone, Copy)]
+enum Operands {
+    /// One kind of number each.
+    Numbers(Kinds, Kinds),
+    Strings,
+    /// The operand at this position is equal only to itself.
+    Identity(usize),
+}
+
+/// What becomes of a comparison's result.
+#[derive(Clone, Copy)]
+enum Use {
+    Value(Out, bool),
+    Jump(bool, Target),
+}
+
+impl Builder<'_> {
+    /// The cases worth a fast path, and whether they are all that were seen.
+    fn operand_cases(&self, operator: BinaryOp, operands: [Id; 2]) -> (Vec<Operands>, bool) {
+        use BinaryOp::*;
+        let seen = [self.feedback().left.get(), self.feedback().right.get()];
+        let [mut left, mut right] = [0, 1].map(|side| self.expected(operands[side], seen[side]));
+        let unseen = left.is_empty() || right.is_empty();
+        if matches!(operator, Equal | NotEqual) {
+            let unique = |side: usize| match self.graph.as_word(operands[side]) {
+                Some(word) if word.as_struct().is_some_and(|unit| self.is_unit(unit)) => true,
+                Some(word) if word.is_string() => !word.is_object(),
+                _ => [left, right][side].is_only(BY_IDENTITY),
+            };
+            if let Some(side) = [1, 0].into_iter().find(|&side| unique(side)) {
+                return (vec![Operands::Identity(side)], !(left | right).overlaps(Kinds::FAILURE));
+            }
+        }
+        if unseen && self.request.trust > super::Trust::Full {
+            let guess = |known: Kinds, other: Kinds| {
+                if known.count() == 1 {
+                    known
+                } else if other.count() == 1 {
+                    other
+                } else {
+                    Kinds::INT
+                }
+            };
+            (left, right) = (guess(left, right), guess(right, left));
+        }
+        let numbers = match operator {
+            Quotient | Remainder => WHOLE,
+            Range => Kinds::INT,
+            _ => NUMERIC,
+        };
+        let pairs = (left & numbers)
+            .each()
+            .flat_map(|a| (right & numbers).each().map(move |b| Operands::Numbers(a, b)));
+        let mut cases: Vec<Operands> = pairs.take(4).collect();
+        let takes_strings = !matches!(operator, Subtract | Multiply | Divide | Quotient | Remainder | Range);
+        let strings = if takes_strings && (left & right).overlaps(Kinds::STRING) {
+            Kinds::STRING
+        } else {
+            Kinds::EMPTY
+        };
+        let only_strings = left | right == strings && matches!(operator, Add | Equal | NotEqual);
+        let cover = (left | right).is_only(numbers) && left.count() * right.count() <= 4 || only_strings;
+        cases.extend((!strings.is_empty()).then_some(Operands::Strings));
+        let cover = if unseen { cases.is_empty() } else { cover && !seen[0].overlaps(Kinds::HUGE) };
+        (cases, cover)
+    }
+
+    /// A unit variant has one value.
+    fn is_unit(&self, instance: aipo_vm::object::Struct) -> bool {
+        matches!(self.vm.program.types[instance.type_id()].form, TypeForm::Variant { unit: true, .. })
+    }
+
+    /// An Int or a Byte.
+    pub(super) fn whole(&mut self, value: Id, kind: Kinds) -> Path<Id> {
+        if kind == Kinds::INT {
+            return self.require_unboxed(value, Repr::Int);
+        }
+        let byte = self.require_kinds(value, Kinds::BYTE)?;
+        let bits = self.add(Op::Bits, &[byte]);
+        let payload = self.int_with(IntOp::ShiftRight, bits, encoding::PAYLOAD_SHIFT.into());
+        Ok(self.int_with(IntOp::And, payload, 0xFF))
+    }
+
+    pub(super) fn number(&mut self, value: Id, kind: Kinds) -> Path<Id> {
+        if kind == Kinds::FLOAT {
+            return self.require_unboxed(value, Repr::Float);
+        }
+        let whole = self.whole(value, kind)?;
+        Ok(self.add(Op::ToFloat, &[whole]))
+    }
+
+    /// Boxes an integer. Beyond the range of an Int, the interpreter faults.
+    pub(super) fn int_result(&mut self, int: Id) -> Path<Id> {
+        let fits = self.add(Op::FitsInt { low: true, high: true }, &[int]);
+        self.guard(fits, true)?;
+        Ok(self.boxed(int))
+    }
+
+    /// The check also catches a division by zero, whose result is not finite.
+    pub(super) fn float_result(&mut self, operator: FloatOp, operands: &[Id]) -> Path<Id> {
+        let float = self.add(Op::Float(operator), operands);
+        let fits = self.add(Op::FitsWord, &[float]);
+        self.require(fits, true)?;
+        Ok(self.boxed(float))
+    }
+
+    pub(super) fn binary(&mut self, operator: BinaryOp, op: Compute<Source>) -> Path {
+        use BinaryOp::*;
+        let operands = [self.get(op.a), self.fetch(op.b)];
+        if matches!(operator, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual) {
+            return self.comparison(operator, operands, Use::Value(op.dst, op.checked));
+        }
+        let (cases, cover) = self.operand_cases(operator, operands);
+        let fast = |this: &mut Self, case| {
+            let result = this.calculate(operator, operands, case)?;
+            this.set(op.dst, result);
+            this.next()
+        };
+        self.alternatives(cases, cover, fast, |this| {
+            let results = match operator {
+                Add => Kinds::NUMBER | Kinds::HUGE | Kinds::STRING | Kinds::LIST | Kinds::DURATION,
+                Quotient | Remainder => Kinds::INT,
+                Range => Kinds::RANGE,
+                _ => Kinds::NUMBER | Kinds::HUGE | Kinds::DURATION,
+            };
+            let result = this.general_binary(operator, operands, results)?;
+            this.store_result(op.dst, op.checked, result)?;
+            this.next()
+        })
+    }
+
+    pub(super) fn general_binary(
+        &mut self,
+        operator: BinaryOp,
+        operands: [Id; 2],
+        results: Kinds,
+    ) -> Path<Id> {
+        let failure = (self.kinds(operands[0]) | self.kinds(operands[1])) & Kinds::FAILURE;
+        self.compute(binary_helper(operator), results | failure, &operands)
+    }
+
+    fn calculate(&mut self, operator: BinaryOp, [a, b]: [Id; 2], case: Operands) -> Path<Id> {
+        use BinaryOp::*;
+        let Operands::Numbers(a_kind, b_kind) = case else {
+            let strings = [self.require_kinds(a, Kinds::STRING)?, self.require_kinds(b, Kinds::STRING)?];
+            return self.compute("concatenate", Kinds::STRING, &strings);
+        };
+        if operator == Divide || (a_kind | b_kind).overlaps(Kinds::FLOAT) {
+            let operands = [self.number(a, a_kind)?, self.number(b, b_kind)?];
+            // Dividing by a power of two is multiplying by its exact reciprocal.
+            let is_power = |divisor: &f64| {
+                divisor.to_bits() << 12 == 0 && divisor.is_normal() && divisor.recip().is_normal()
+            };
+            return match (operator, self.graph.as_float(operands[1]).filter(is_power)) {
+                (Add, _) => self.float_result(FloatOp::Add, &operands),
+                (Subtract, _) => self.float_result(FloatOp::Subtract, &operands),
+                (Multiply, _) => self.float_result(FloatOp::Multiply, &operands),
+                (_, None) => self.float_result(FloatOp::Divide, &operands),
+                (_, Some(divisor)) => {
+                    let reciprocal = self.graph.float(divisor.recip());
+                    self.float_result(FloatOp::Multiply, &[operands[0], reciprocal])
+                }
+            };
+        }
+        let (a, mut b) = (self.whole(a, a_kind)?, self.whole(b, b_kind)?);
+        let int = match operator {
+            Add | Subtract => {
+                let sum =
+                    self.add(Op::Int(if operator == Add { IntOp::Add } else { IntOp::Subtract }), &[a, b]);
+                return self.int_result(sum);
+            }
+            Multiply => {
+                let fits = self.add(Op::ProductFits, &[a, b]);
+                self.guard(fits, true)?;
+                self.add(Op::Int(IntOp::Multiply), &[a, b])
+            }
+            Range => {
+                let bounds = [self.boxed(a), self.boxed(b)];
+                return Ok(self.allocate(Header::new(Tag::RANGE, 0, 0), &bounds));
+            }
+            _ => {
+                if self.graph.as_int(b).is_none_or(|divisor| divisor == 0) {
+                    let zero = self.graph.int(0);
+                    let is_zero = self.compare(Comparison::Equal, b, zero);
+                    let token = self.guard(is_zero, false)?;
+                    b = self.after(b, token);
+                }
+                self.add(
+                    Op::Int(if operator == Quotient { IntOp::Quotient } else { IntOp::Remainder }),
+                    &[a, b],
+                )
+            }
+        };
+        Ok(self.boxed(int))
+    }
+
+    pub(super) fn test(&mut self, operator: BinaryOp, test: Test<Source>) -> Path {
+        let operands = [self.get(test.a), self.fetch(test.b)];
+        self.comparison(operator, operands, Use::Jump(test.when, test.target))
+    }
+
+    fn comparison(&mut self, operator: BinaryOp, operands: [Id; 2], purpose: Use) -> Path {
+        let (cases, cover) = self.operand_cases(operator, operands);
+        let fast = |this: &mut Self, case| this.compare_fast(operator, operands, case, purpose);
+        self.alternatives(cases, cover, fast, |this| {
+            let result = this.general_binary(operator, operands, Kinds::BOOL)?;
+            match purpose {
+                Use::Value(dst, checked) => {
+                    this.store_result(dst, checked, result).and_then(|()| this.next())
+                }
+                Use::Jump(when, target) => {
+                    let result = this.check(result)?;
+                    let holds = this.add(Op::Unbox(Repr::Bool), &[result]);
+                    this.branch(holds, (when, target))
+                }
+            }
+        })
+    }
+
+    fn conclude(&mut self, condition: Id, purpose: Use) -> Path {
+        match purpose {
+            Use::Jump(when, target) => self.branch(condition, (when, target)),
+            Use::Value(dst, _) => {
+                let result = self.boxed(condition);
+                self.set(dst, result);
+                self.next()
+            }
+        }
+    }
+
+    fn compare_fast(&mut self, operator: BinaryOp, [a, b]: [Id; 2], case: Operands, purpose: Use) -> Path {
+        use BinaryOp::*;
+        let (comparison, swapped) = match operator {
+            Less | Greater => (Comparison::Less, operator == Greater),
+            LessEqual | GreaterEqual => (Comparison::LessEqual, operator == GreaterEqual),
+            _ => (Comparison::Equal, false),
+        };
+        let ordered = |a, b| if swapped { [b, a] } else { [a, b] };
+        let holds = match case {
+            Operands::Numbers(a_kind, b_kind) if (a_kind | b_kind).overlaps(Kinds::FLOAT) => {
+                let floats = ordered(self.number(a, a_kind)?, self.number(b, b_kind)?);
+                self.add(Op::FloatCompare(comparison), &floats)
+            }
+            Operands::Numbers(a_kind, b_kind) => {
+                let ints = ordered(self.whole(a, a_kind)?, self.whole(b, b_kind)?);
+                self.add(Op::Compare(comparison), &ints)
+            }
+            Operands::Identity(side) => {
+                let (unique, other) = if side == 0 { (a, b) } else { (b, a) };
+                let kinds = self.expected(
+                    unique,
+                    if side == 0 { self.feedback().left.get() } else { self.feedback().right.get() },
+                );
+                let unique = self.require_kinds(unique, kinds)?;
+                if let (Kinds::NONE, Use::Jump(when, target)) = (self.kinds(unique), purpose) {
+                    return self.branch_on_none(other, (when, target));
+                }
+                let other = self.require_kinds(other, Kinds::ANY - Kinds::FAILURE)?;
+                self.add(Op::Same, &[other, unique])
+            }
+            Operands::Strings => {
+                let (a, b) = (self.require_kinds(a, Kinds::STRING)?, self.require_kinds(b, Kinds::STRING)?);
+                if comparison == Comparison::Equal {
+                    self.add(Op::SameText, &[a, b])
+                } else {
+                    let short =
+                        [self.require_tag(a, Tag::STRING, false)?, self.require_tag(b, Tag::STRING, false)?];
+                    let [a, b] = ordered(short[0], short[1]).map(|text| self.add(Op::TextOrder, &[text]));
+                    self.add(Op::Compare(comparison), &[a, b])
+                }
+            }
+        };
+        let holds = if operator == NotEqual { self.add(Op::Not, &[holds]) } else { holds };
+        self.conclude(holds, purpose)
+    }
+
+    /// `value == none`. Only the other side needs to rule out a Failure, which it does best by
+    /// insisting on the one kind that it has seen.
+    fn branch_on_none(&mut self, value: Id, (when, target): (bool, Target)) -> Path {
+        let seen =
+            self.expected(value, self.feedback().left.get() | self.feedback().right.get()) - Kinds::NONE;
+        let trusted =
+            seen.count() == 1 && self.scope.fallback.is_none() && self.kinds(value).overlaps(Kinds::FAILURE);
+        let is_none = self.add(Op::Is(Kinds::NONE), &[value]);
+        let sides = self.split_by_counts(is_none, when);
+        _ = self.each_side(sides, |this, holds, token| {
+            let value = this.refine(
+                value,
+                Type::of(if holds { Kinds::NONE } else { Kinds::ANY - Kinds::NONE }),
+                token,
+            );
+            if !holds {
+                this.require_kinds(
+                    value,
+                    if trusted { seen - Kinds::FAILURE } else { Kinds::ANY - Kinds::FAILURE },
+                )?;
+            }
+            if holds == when { this.jump(target) } else { this.next() }
+        });
+        Err(Ended)
+    }
+
+    pub(super) fn unary(&mut self, operator: UnaryOp, checked: bool, dst: Out, src: Reg) -> Path {
+        let operand = self.get(src);
+        let seen = self.expected(operand, self.feedback().left.get());
+        let fast_kinds = if operator == UnaryOp::Not { Kinds::BOOL } else { Kinds::NUMBER };
+        let fast = |this: &mut Self, kind: Kinds| {
+            let raw = this.require_unboxed(operand, Repr::of(kind).ok_or(Ended)?)?;
+            let zero = this.graph.int(0);
+            let result = match kind {
+                Kinds::BOOL => this.add(Op::Not, &[raw]),
+                Kinds::INT => this.add(Op::Int(IntOp::Subtract), &[zero, raw]),
+                _ => this.add(Op::Float(FloatOp::Negate), &[raw]),
+            };
+            let result = this.boxed(result);
+            this.set(dst, result);
+            this.next()
+        };
+        self.alternatives(
+            (seen & fast_kinds).each().collect(),
+            (seen - fast_kinds).is_empty(),
+            fast,
+            |this| {
+                let result = this.compute(
+                    if operator == UnaryOp::Not { "not" } else { "negate" },
+                    Kinds::ANY,
+                    &[operand],
+                )?;
+                this.store_result(dst, checked, result)?;
+                this.next()
+            },
+        )
+    }
+}

@@ -1,0 +1,274 @@
+//! Calls: finding the callee, calling it, and taking what comes back.
+
+use aipo_compiler::hir::{Effect, FuncId, PrimId, Symbol};
+use aipo_vm::bytecode::{CallSite, Mode, Out, Reg};
+use aipo_vm::interpreter::Context;
+use aipo_vm::kinds::Kinds;
+use aipo_vm::native::Cause;
+use aipo_vm::object::table::HOLDS_CALLABLE;
+use aipo_vm::value::{Shape, Tag};
+use aipo_vm::{Member, Value};
+
+use super::{Builder, Ended, Path, Trust};
+use crate::ir::{Args, Effects, End, Helper, Id, IntOp, Location, Op, State, StateId, Type, Width};
+
+/// More targets than this are called through the general path.
+const MOST_INLINED_CALLEES: usize = 4;
+
+impl Builder<'_> {
+    /// Whether the call has only ever been an ordinary one.
+    fn is_regular(&self, site: CallSite) -> bool {
+        !self.site().irregular.get() && !site.mode.has(Mode::NAMED)
+    }
+
+    fn plain_arguments(&mut self, site: CallSite, function: FuncId, args: &[Id]) -> Path<Args> {
+        let checks =
+            site.mode.has(Mode::CHECKS_ARGUMENTS) && !self.vm.program.functions[function].accepts_failures;
+        let accepted = if checks { Kinds::ANY - Kinds::FAILURE } else { Kinds::ANY };
+        let seen = self.vm.routine(function).code.clone();
+        let mut plain = Args::new();
+        for (index, &argument) in args.iter().enumerate() {
+            let likely =
+                seen.as_ref().map_or(Kinds::ANY, |code| self.expected(argument, code.arguments[index].get()));
+            let narrows = self.scope.fallback.is_none()
+                && !self.kinds(argument).is_only(accepted)
+                && likely.count() == 1
+                && likely.is_only(accepted);
+            plain.push(self.require_kinds(argument, if narrows { likely } else { accepted })?);
+        }
+        plain.resize(self.vm.routine(function).params as usize, self.graph.word(Value::ABSENT));
+        Ok(plain)
+    }
+
+    pub(super) fn call(&mut self, site: CallSite, function: FuncId) -> Path {
+        let (args, none) = (self.get_all(site.args), self.graph.word(Value::NONE));
+        let fast = |this: &mut Self, ()| this.call_known(site, function, &args, none);
+        self.alternatives(vec![()], self.is_regular(site), fast, |this| this.call_anything(site, none))
+    }
+
+    pub(super) fn spawn(&mut self, site: CallSite, function: FuncId) -> Path {
+        let (args, none) = (self.get_all(site.args), self.graph.word(Value::NONE));
+        let fast = |this: &mut Self, ()| {
+            let mut values = this.plain_arguments(site, function, &args)?;
+            values.insert_from_slice(
+                0,
+                &[this.int_word(args.len() as u32 + 1), this.graph.word(Value::function(function))],
+            );
+            let task = this.call_helper("spawn", Effects::NONE, Kinds::TASK, &values);
+            let waiting = this.waiting_state();
+            this.receive(site, task, waiting)
+        };
+        self.alternatives(vec![()], self.is_regular(site), fast, |this| this.call_anything(site, none))
+    }
+
+    pub(super) fn call_value(&mut self, site: CallSite, callee: Reg) -> Path {
+        let (callee, args) = (self.get(callee), &self.get_all(site.args));
+        let constant = self.graph.as_word(callee).filter(|callee| callee.has_tag(Tag::FUNCTION));
+        let closure = self.graph[callee].ty.id.filter(|_| self.kinds(callee) == Kinds::FUNCTION);
+        let known = constant.map(|callee| callee.payload() as u32).or(closure);
+        let targets = known.map_or_else(|| self.site().targets.borrow().to_vec(), |known| vec![known]);
+        let plain =
+            |id: &FuncId| !site.mode.has(Mode::NAMED) && self.vm.routine(*id).takes_plainly(args.len());
+        let mut cases: Vec<FuncId> = targets.iter().map(|&id| FuncId::from_u32(id)).filter(plain).collect();
+        if targets.len() > MOST_INLINED_CALLEES {
+            cases.clear();
+        }
+        let cover = self.is_regular(site) && cases.len() == targets.len();
+        let fast = |this: &mut Self, function: FuncId| {
+            let callee = if known.is_some() { callee } else { this.require_function(callee, function)? };
+            this.call_known(site, function, args, callee)
+        };
+        self.alternatives(cases, cover, fast, |this| this.call_anything(site, callee))
+    }
+
+    fn require_function(&mut self, callee: Id, function: FuncId) -> Path<Id> {
+        if self.vm.is_closure(function) {
+            let closure = self.require_tag(callee, Tag::CLOSURE, true)?;
+            return self.require_identity(closure, function.as_u32());
+        }
+        let named = self.graph.word(Value::function(function));
+        let same = self.add(Op::Same, &[callee, named]);
+        self.require(same, true).map(|_| named)
+    }
+
+    /// Gives a receiver of a shape, whose method no entry hides.
+    fn require_receiver(&mut self, receiver: Id, shape: Shape) -> Path<Id> {
+        let receiver = self.require_shape(receiver, shape)?;
+        if shape.kinds() == Kinds::DICT {
+            self.require_flags(Location::TableFlags, receiver, HOLDS_CALLABLE, false)?;
+        }
+        Ok(receiver)
+    }
+
+    /// The members of the shapes that are expected, and whether there are no others.
+    fn expected_members(&mut self, receiver: Id, name: Symbol) -> (Vec<(Shape, Member)>, bool) {
+        let (shapes, complete) = self.expected_shapes(receiver);
+        let members = shapes.iter().map(|&shape| (shape, self.vm.member(shape, name)));
+        let found: Vec<_> = members.filter(|(_, member)| *member != Member::Missing).collect();
+        let cover = complete && found.len() == shapes.len() && !self.site().irregular.get();
+        (found, cover)
+    }
+
+    pub(super) fn probe(&mut self, dst: Out, object: Reg, name: Symbol) -> Path {
+        let object = self.get(object);
+        let (cases, cover) = self.expected_members(object, name);
+        let finish = |this: &mut Self, callee| {
+            this.set(dst, callee);
+            this.next()
+        };
+        let fast = |this: &mut Self, (shape, member): (Shape, Member)| {
+            let object = this.require_receiver(object, shape)?;
+            let callee = match member {
+                Member::Field { index, .. } => this.read_field(object, shape, index),
+                _ => this.graph.word(Value::ABSENT),
+            };
+            finish(this, callee)
+        };
+        self.alternatives(cases, cover, fast, |this| {
+            let args = [object, this.int_word(name.as_u32())];
+            this.compute("probe", Kinds::ANY, &args).and_then(|callee| finish(this, callee))
+        })
+    }
+
+    pub(super) fn invoke(&mut self, site: CallSite, probed: Reg, name: Symbol) -> Path {
+        let (mut args, probed, none) =
+            (self.get_all(site.args), self.get(probed), self.graph.word(Value::NONE));
+        let receiver = args[0];
+        let (members, cover) = self.expected_members(receiver, name);
+        let method = |&(shape, member): &(Shape, Member)| match member {
+            Member::Method(method) if self.vm.routine(method).takes_plainly(args.len()) => {
+                Some((shape, method))
+            }
+            _ => None,
+        };
+        let cases: Vec<_> =
+            members.iter().filter(|_| !site.mode.has(Mode::NAMED)).filter_map(method).collect();
+        let cover = cover && cases.len() == members.len();
+        let fast = |this: &mut Self, (shape, method): (Shape, FuncId)| {
+            args[0] = if site.mode.has(Mode::PROBED) {
+                this.require_kinds(probed, Kinds::ABSENT)?;
+                this.require_shape(receiver, shape)?
+            } else {
+                this.require_receiver(receiver, shape)?
+            };
+            this.call_known(site, method, &args, none)
+        };
+        self.alternatives(cases, cover, fast, |this| this.call_anything(site, probed))
+    }
+
+    fn call_known(&mut self, site: CallSite, function: FuncId, args: &[Id], callee: Id) -> Path {
+        let mut values = self.plain_arguments(site, function, args)?;
+        values.push(callee);
+        let inherited = self.scope.context.callee(site.mode, self.vm.routine(function).depth_step);
+        self.deepest = self.deepest.max(inherited.added);
+        self.inline(site, function, &values, inherited)?;
+        values.insert(0, self.inherit(inherited));
+        self.makes_calls = true;
+        let (result, waiting) = (self.add(Op::Call(function), &values), self.waiting_state());
+        self.receive(site, result, waiting)
+    }
+
+    fn call_anything(&mut self, site: CallSite, callee: Id) -> Path {
+        let mut values = self.get_all(site.args);
+        let place = self.graph.word(self.place().to_value());
+        values.insert_from_slice(0, &[self.int_word(u32::from(site.args.count) + 2), place, callee]);
+        self.publish_context();
+        self.makes_calls = true;
+        let (result, waiting) =
+            (self.call_helper("call", Effects::ALL, Kinds::ANY, &values), self.waiting_state());
+        self.receive(site, result, waiting)
+    }
+
+    pub(super) fn call_primitive(&mut self, site: CallSite, primitive: PrimId) -> Path {
+        let (program, args) = (self.vm.program.clone(), self.get_all(site.args));
+        let declared = &program.primitives[primitive];
+        let effects = if declared.effect >= Effect::Writes { Effects::OBJECTS } else { Effects::NONE };
+        let effects = if declared.name == "call_host" { Effects::ALL } else { effects };
+        let result = declared.result.map_or(Kinds::ANY, Kinds::of) | Kinds::SENTINEL;
+        let name = aipo_vm::primitives::named(&declared.name).map_or("missing", |found| found.name);
+        let helper = Helper { name, address: self.vm.primitive_entry(primitive) as usize, effects, result };
+        if declared.effect >= Effect::External || name.starts_with("journal") {
+            self.publish_context();
+        }
+        let value = self.add(Op::Helper(helper), &args);
+        if declared.effect <= Effect::Reads {
+            return self.loaded(site.dst, site.mode.has(Mode::CHECKED), value);
+        }
+        let waiting = self.waiting_state();
+        if declared.effect == Effect::Suspends {
+            self.suspend_if_stopped(site, value, waiting)?;
+        }
+        self.receive(site, value, waiting)
+    }
+
+    /// Gives a suspension an exit of its own, which is as short as it can be.
+    fn suspend_if_stopped(&mut self, site: CallSite, value: Id, waiting: StateId) -> Path {
+        let frame = self.scope.parent.filter(|_| site.mode.has(Mode::TAIL)).unwrap_or(waiting);
+        let mut state = State { cause: Cause::Limit, ..self.graph.states[frame].clone() };
+        let entry = self.request.entry;
+        let owns_frame = entry.pc > 0 || self.vm.program.functions[entry.function].is_async;
+        if owns_frame && state.parent.is_none() {
+            let code = self.vm.routine(entry.function).code.as_ref();
+            state.in_place = code.map(|code| std::ptr::from_ref(&code.ops[state.place.pc]) as usize);
+        }
+        let (state, stopped) = (self.graph.states.push(state), self.graph.word(Value::STOPPED));
+        let has_stopped = self.add(Op::Same, &[value, stopped]);
+        let [stopped, going_on] = self.split(has_stopped, 0.5);
+        if let Some((edge, _)) = stopped {
+            self.graph.blocks[edge.block].end = End::Exit(state);
+        }
+        self.resume_path(going_on.ok_or(Ended)?.0);
+        Ok(())
+    }
+
+    /// Takes what a call gave: a value, or a sentinel. It cannot be made again.
+    pub(super) fn receive(&mut self, site: CallSite, result: Id, waiting: StateId) -> Path {
+        let may_raise =
+            matches!(self.graph[result].op, Op::Call(_) | Op::Helper(Helper { name: "call", .. }));
+        if self.kinds(result).overlaps(Kinds::SENTINEL) {
+            self.checkpoint = None;
+        }
+        if may_raise && (self.site().raised.get() || self.request.trust == Trust::None) {
+            let raised = self.graph.word(Value::RAISED);
+            let has_raised = self.add(Op::Same, &[result, raised]);
+            let [raised, returned] = self.split(has_raised, 0.2);
+            self.resume_path(raised.ok_or(Ended)?.0);
+            let slot = Location::Runtime(self.addresses.raised, Width::Word);
+            let (failure, absent) =
+                (self.add(Op::Load(slot, Kinds::FAILURE), &[]), self.graph.word(Value::ABSENT));
+            self.add(Op::Store(slot), &[absent]);
+            _ = self.callee_raised(site, failure);
+            self.resume_path(returned.ok_or(Ended)?.0);
+        }
+        let checked = site.mode.has(Mode::CHECKED);
+        let expected = self.expected_result(result, checked);
+        let value = if self.kinds(result).is_only(expected) {
+            result
+        } else {
+            let state =
+                self.graph.states.push(State { result: Some(result), ..self.graph.states[waiting].clone() });
+            self.guard_kinds(result, expected, state)?
+        };
+        self.store_result(site.dst, checked, value)?;
+        self.next()
+    }
+
+    /// A raise that comes back goes on if any handler is active, and is otherwise the call's value.
+    pub(super) fn callee_raised(&mut self, site: CallSite, failure: Id) -> Path {
+        let inherited = self.scope.context.callee(site.mode, 0);
+        if site.mode.has(Mode::CHECKED) || inherited.set & Context::HANDLED != 0 {
+            return self.raise(failure);
+        }
+        let handled = self.int_with(IntOp::And, self.context, (Context::HANDLED & !inherited.cleared).into());
+        let unhandled = if inherited.cleared != 0 { self.graph.flag(true) } else { self.is_null(handled) };
+        let sides = self.split(unhandled, 0.5);
+        self.each_side(sides, |this, unhandled, token| {
+            if !unhandled {
+                return this.raise(failure);
+            }
+            let failure = this.refine(failure, Type::of(Kinds::FAILURE), token);
+            this.set(site.dst, failure);
+            this.next()
+        })
+    }
+}

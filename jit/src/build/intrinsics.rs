@@ -1,0 +1,206 @@
+//! The primitives that have inline code.
+
+use aipo_compiler::hir::PrimId;
+use aipo_vm::Value;
+use aipo_vm::bytecode::{CallSite, Mode};
+use aipo_vm::kinds::Kinds;
+use aipo_vm::object::MAX_LENGTH;
+use aipo_vm::object::record::UNFINISHED;
+use aipo_vm::value::Tag;
+
+use super::access::{PLAIN_KEYS, STORABLE};
+use super::{Builder, Ended, Path, Trust};
+use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, Rounding};
+
+const LOW_32: i64 = u32::MAX as i64;
+const TABLES: Kinds = Kinds(Kinds::DICT.0 | Kinds::SET.0);
+
+type Intrinsic = fn(&mut Builder, &[Id]) -> Path<Id>;
+
+/// The inline cases of a primitive, and whether only a fault fails them all.
+fn intrinsic(name: &str) -> Option<(Vec<Intrinsic>, bool)> {
+    let always: Intrinsic = match name {
+        "list_len" => |b, args| b.length(args[0], Kinds::LIST, Location::ListLength),
+        "bytes_len" => |b, args| b.length(args[0], Kinds::BYTES, Location::BytesLength),
+        "dict_len" => |b, args| b.length(args[0], TABLES, Location::TableSize),
+        "list_add" => |b, args| b.list_add(args[0], args[1]),
+        "list_remove_last" => |b, args| b.list_remove_last(args[0]),
+        "require_unlocked" => {
+            |b, args| b.require_unlocked(args[0], Kinds::LOCKABLE).map(|_| b.graph.word(Value::NONE))
+        }
+        "range_start" => |b, args| b.bound(args[0], 0),
+        "range_end" => |b, args| b.bound(args[0], 1),
+        "byte_to_int" => |b, args| b.whole(args[0], Kinds::BYTE).map(|int| b.boxed(int)),
+        "byte" => |b, args| b.require_unboxed(args[0], Repr::Int).map(|int| b.tagged(Tag::BYTE, int)),
+        "bit_and" => |b, args| b.bitwise(IntOp::And, args),
+        "bit_or" => |b, args| b.bitwise(IntOp::Or, args),
+        "bit_xor" => |b, args| b.bitwise(IntOp::Xor, args),
+        "mul32" => |b, args| b.bitwise(IntOp::Multiply, args),
+        "popcount" => |b, args| {
+            let bits = b.low_bits(args[0])?;
+            let count = b.add(Op::Popcount, &[bits]);
+            Ok(b.boxed(count))
+        },
+        "identical" => |b, args| {
+            let same = b.add(Op::Same, args);
+            Ok(b.boxed(same))
+        },
+        "finish_construction" => |b, args| {
+            let instance = b.require_kinds(args[0], Kinds::STRUCT)?;
+            b.add(Op::Finish(UNFINISHED), &[instance]);
+            b.checkpoint = None;
+            Ok(instance)
+        },
+        _ => return usual_cases(name).map(|cases| (cases, false)),
+    };
+    Some((vec![always], true))
+}
+
+/// Those that leave something rare to the primitive itself.
+fn usual_cases(name: &str) -> Option<Vec<Intrinsic>> {
+    let only: Intrinsic = match name {
+        "string_len" => {
+            let long: Intrinsic = |b, args| {
+                let text = b.require_tag(args[0], Tag::STRING, true)?;
+                b.length(text, Kinds::STRING, Location::TextLength)
+            };
+            return Some(vec![long, |b, args| {
+                b.require_short_ascii(args[0]).map(|(_, length)| b.boxed(length))
+            }]);
+        }
+        "float" => {
+            let int: Intrinsic = |b, args| b.number(args[0], Kinds::INT).map(|float| b.boxed(float));
+            return Some(vec![int, |b, args| b.require_kinds(args[0], Kinds::FLOAT)]);
+        }
+        "dict_has" => |b, args| {
+            let table = b.require_kinds(args[0], TABLES)?;
+            let entry = b.find_entry(table, args[1], PLAIN_KEYS)?;
+            let missing = b.is_null(entry);
+            let found = b.add(Op::Not, &[missing]);
+            Ok(b.boxed(found))
+        },
+        "dict_get" => |b, args| b.dict_get(args[0], args[1], args[2]),
+        "sqrt" => |b, args| b.float_function(FloatOp::Sqrt, args[0]),
+        "float_abs" => |b, args| b.float_function(FloatOp::Abs, args[0]),
+        "floor" => |b, args| b.round(Rounding::Down, args[0]),
+        "ceil" => |b, args| b.round(Rounding::Up, args[0]),
+        "truncate" => |b, args| b.round(Rounding::TowardZero, args[0]),
+        "shl" => |b, args| b.shift(IntOp::ShiftLeft, args),
+        "shr" => |b, args| b.shift(IntOp::ShiftRight, args),
+        _ => return None,
+    };
+    Some(vec![only])
+}
+
+impl Builder<'_> {
+    pub(super) fn primitive(&mut self, site: CallSite, primitive: PrimId) -> Path {
+        let program = self.vm.program.clone();
+        let name = program.primitives[primitive].name.as_str();
+        if name == "fault" {
+            return self.exit();
+        }
+        let Some((cases, always)) = intrinsic(name) else { return self.call_primitive(site, primitive) };
+        let args = self.get_all(site.args);
+        let fast = |this: &mut Self, case: Intrinsic| {
+            let value = case(this, &args)?;
+            let waiting = this.waiting_state();
+            this.receive(site, value, waiting)
+        };
+        // What the cases leave out is rare for numbers, and common for Strings and keys.
+        let numeric = !name.starts_with("string") && !name.starts_with("dict");
+        let cover = always || numeric && self.request.trust == Trust::Full;
+        self.alternatives(cases, cover, fast, |this| this.call_primitive(site, primitive))
+    }
+
+    fn length(&mut self, value: Id, kinds: Kinds, location: Location) -> Path<Id> {
+        let collection = self.require_kinds(value, kinds)?;
+        let length = self.load(location, &[collection]);
+        Ok(self.boxed(length))
+    }
+
+    fn bound(&mut self, range: Id, bound: u32) -> Path<Id> {
+        let range = self.require_kinds(range, Kinds::RANGE)?;
+        let bound = self.range_bound(range, bound);
+        Ok(self.boxed(bound))
+    }
+
+    fn require_unlocked(&mut self, collection: Id, kinds: Kinds) -> Path<Id> {
+        let collection = self.require_kinds(collection, kinds)?;
+        let locks = self.load(Location::Locks, &[collection]);
+        let unlocked = self.is_null(locks);
+        self.guard(unlocked, true).map(|_| collection)
+    }
+
+    fn list_add(&mut self, list: Id, value: Id) -> Path<Id> {
+        let list = self.require_unlocked(list, Kinds::LIST)?;
+        let (length, limit) = (self.load(Location::ListLength, &[list]), self.graph.int(MAX_LENGTH as i64));
+        let short = self.compare(Comparison::Less, length, limit);
+        self.guard(short, true)?;
+        self.add(Op::Reserve, &[list, length]);
+        let items = self.load(Location::ListItems, &[list]);
+        self.add(Op::Store(Location::Element), &[list, length, items, value]);
+        let length = self.int_with(IntOp::Add, length, 1);
+        self.add(Op::Store(Location::ListLength), &[list, length]);
+        Ok(self.graph.word(Value::NONE))
+    }
+
+    fn list_remove_last(&mut self, list: Id) -> Path<Id> {
+        let list = self.require_unlocked(list, Kinds::LIST)?;
+        let length = self.load(Location::ListLength, &[list]);
+        let last = self.int_with(IntOp::Subtract, length, 1);
+        let args = [list, self.require_within(last, length)?, self.load(Location::ListItems, &[list])];
+        let element = self.add(Op::Load(Location::Element, STORABLE), &args);
+        self.add(Op::Store(Location::ListLength), &[list, last]);
+        Ok(element)
+    }
+
+    fn dict_get(&mut self, dict: Id, key: Id, default: Id) -> Path<Id> {
+        let dict = self.require_kinds(dict, TABLES)?;
+        let entry = self.find_entry(dict, key, PLAIN_KEYS)?;
+        let missing = self.is_null(entry);
+        let site = self.scope.code.ops[self.scope.pc].instr.call_site().ok_or(Ended)?;
+        let [missing, found] = self.split(missing, 0.3);
+        self.resume_path(missing.ok_or(Ended)?.0);
+        if self.store_result(site.dst, site.mode.has(Mode::CHECKED), default).is_ok() {
+            _ = self.next();
+        }
+        let (edge, token) = found.ok_or(Ended)?;
+        self.resume_path(edge);
+        let entry = self.after(entry, token);
+        Ok(self.add(Op::Load(Location::EntryValue, STORABLE | Kinds::ABSENT), &[dict, entry]))
+    }
+
+    fn float_function(&mut self, operator: FloatOp, value: Id) -> Path<Id> {
+        let float = self.require_unboxed(value, Repr::Float)?;
+        self.float_result(operator, &[float])
+    }
+
+    fn round(&mut self, rounding: Rounding, value: Id) -> Path<Id> {
+        let float = self.require_unboxed(value, Repr::Float)?;
+        let int = self.add(Op::ToInt(rounding), &[float]);
+        self.int_result(int)
+    }
+
+    fn low_bits(&mut self, value: Id) -> Path<Id> {
+        let int = self.require_unboxed(value, Repr::Int)?;
+        Ok(self.int_with(IntOp::And, int, LOW_32))
+    }
+
+    fn low_result(&mut self, operator: IntOp, operands: [Id; 2]) -> Id {
+        let result = self.add(Op::Int(operator), &operands);
+        let result = self.int_with(IntOp::And, result, LOW_32);
+        self.boxed(result)
+    }
+
+    fn bitwise(&mut self, operator: IntOp, args: &[Id]) -> Path<Id> {
+        let operands = [self.require_unboxed(args[0], Repr::Int)?, self.require_unboxed(args[1], Repr::Int)?];
+        Ok(self.low_result(operator, operands))
+    }
+
+    fn shift(&mut self, operator: IntOp, args: &[Id]) -> Path<Id> {
+        let (bits, count) = (self.low_bits(args[0])?, self.require_unboxed(args[1], Repr::Int)?);
+        let width = self.graph.int(32);
+        let count = self.require_within(count, width)?;
+        Ok(self.low_result(operator, [bits, count]))
+    }
+}

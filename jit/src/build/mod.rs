@@ -1,0 +1,267 @@
+//! Bytecode and feedback to SSA.
+//!
+//! The builder runs each function abstractly, in the order of its instructions, with an SSA word in
+//! every register. It speculates on the feedback and inlines as it goes. It runs on the program's
+//! thread, and the graph that it makes is all that the compiler's thread sees.
+
+mod access;
+mod analysis;
+mod arithmetic;
+mod calls;
+mod checks;
+mod control;
+mod inlining;
+mod instructions;
+mod intrinsics;
+mod iteration;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use aipo_compiler::hir::FuncId;
+use aipo_vm::bytecode::{Code, Feedback, Out, Place, Reg, Regs, Site, Source};
+use aipo_vm::interpreter::Context;
+use aipo_vm::kinds::Kinds;
+use aipo_vm::native::{Addresses, Cause, Inherited};
+use aipo_vm::value::Tag;
+use aipo_vm::{Value, Vm};
+use analysis::Analysis;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Args, BlockId, Comparison, End, Graph, Id, Op, Repr, StateId, Type};
+
+/// Larger functions stay interpreted.
+const MOST_INSTRUCTIONS: usize = 20_000;
+const MOST_REGISTERS: usize = 1_000;
+const MOST_NODES: usize = 40_000;
+
+/// How far a compilation trusts the feedback.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trust {
+    /// Whatever it has not seen leaves.
+    Full,
+    /// Code that has not run is compiled too, without assumptions.
+    Kinds,
+    /// Only a fault leaves.
+    None,
+}
+
+/// What to compile.
+#[derive(Clone)]
+pub struct Request {
+    pub entry: Place,
+    pub trust: Trust,
+    /// For an entry inside a function, the kinds that each register has had there.
+    pub registers: Vec<Kinds>,
+}
+
+/// A graph, and what was done to make it.
+pub struct Built {
+    pub graph: Graph,
+    pub inlined: Vec<FuncId>,
+    /// The name of each kind of instruction in it.
+    pub instructions: Vec<&'static str>,
+}
+
+/// The path being built has ended, or gone on somewhere else.
+struct Ended;
+type Path<T = ()> = Result<T, Ended>;
+
+/// The open end of a path.
+#[derive(Clone)]
+struct Edge {
+    block: BlockId,
+    registers: Vec<Id>,
+    checkpoint: Option<StateId>,
+}
+
+/// A function being built: the one that is entered, or one that is inlined.
+struct Scope {
+    code: Rc<Code>,
+    analysis: Rc<Analysis>,
+    registers: Vec<Id>,
+    pc: usize,
+    /// The caller, waiting at the call.
+    parent: Option<StateId>,
+    context: Inherited,
+    /// Converts the function's own counts to frequencies.
+    scale: f32,
+    /// The paths that lead to instructions not built yet. A flag marks the start of a loop that was
+    /// entered in its middle, which is built again, whole, once its end is reached.
+    pending: BTreeMap<(usize, bool), (usize, Vec<Edge>)>,
+    /// Each loop that has begun: its header, and the registers that are its parameters.
+    loops: FxHashMap<usize, (BlockId, Vec<usize>)>,
+    /// Where a failed check goes instead of leaving.
+    fallback: Option<Vec<Edge>>,
+    returns: Vec<(Edge, Id)>,
+    raises: Vec<(Edge, Id)>,
+    /// If only its opening tests are inlined: the paths on which it must be called after all.
+    abandoned: Option<Vec<Edge>>,
+}
+
+struct Builder<'a> {
+    vm: &'a mut Vm,
+    addresses: Addresses,
+    request: &'a Request,
+    graph: Graph,
+    block: BlockId,
+    /// Where guards leave to. It may be some way back, so long as nothing has had an effect since.
+    checkpoint: Option<StateId>,
+    scope: Scope,
+    /// The functions of the scopes around it, outermost first.
+    callers: Vec<FuncId>,
+    context: Id,
+    analyses: FxHashMap<FuncId, Rc<Analysis>>,
+    inlined: Vec<FuncId>,
+    inlined_size: usize,
+    instructions: Vec<&'static str>,
+    /// The most that any call, inlined or not, adds to the context.
+    deepest: u32,
+    makes_calls: bool,
+}
+
+/// Gives `None` for a function that is too large.
+pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
+    let code = vm.code(request.entry.function).ok().filter(|code| fits(code))?;
+    let mut graph = Graph::default();
+    let entry = graph.new_block(1.0, false);
+    let context = graph.append(entry, Op::Context, &[]);
+    let analysis = Rc::new(Analysis::new(&code));
+    let registers = vec![graph.word(Value::NONE); code.registers];
+    let mut builder = Builder {
+        addresses: vm.addresses(),
+        vm,
+        request,
+        graph,
+        block: entry,
+        checkpoint: None,
+        analyses: FxHashMap::from_iter([(code.function, analysis.clone())]),
+        scope: Scope::new(code, analysis, registers, 1.0),
+        callers: Vec::new(),
+        context,
+        inlined: Vec::new(),
+        inlined_size: 0,
+        instructions: Vec::new(),
+        deepest: 0,
+        makes_calls: false,
+    };
+    builder.function();
+    let Builder { graph, inlined, instructions, .. } = builder;
+    (graph.nodes.len() <= MOST_NODES).then_some(Built { graph, inlined, instructions })
+}
+
+fn fits(code: &Code) -> bool {
+    code.ops.len() <= MOST_INSTRUCTIONS && code.registers <= MOST_REGISTERS
+}
+
+impl Scope {
+    fn new(code: Rc<Code>, analysis: Rc<Analysis>, registers: Vec<Id>, frequency: f32) -> Scope {
+        Scope {
+            scale: frequency / code.ops[0].feedback.x.get().max(1) as f32,
+            code,
+            analysis,
+            registers,
+            pc: 0,
+            parent: None,
+            context: Inherited::default(),
+            pending: BTreeMap::new(),
+            loops: FxHashMap::default(),
+            fallback: None,
+            returns: Vec::new(),
+            raises: Vec::new(),
+            abandoned: None,
+        }
+    }
+}
+
+impl Builder<'_> {
+    fn function(&mut self) {
+        let start = self.request.entry.pc;
+        let live: Vec<usize> = self.scope.analysis.live_at(start).iter().collect();
+        for &register in &live {
+            self.scope.registers[register] = self.add(Op::Register(register as u16, Kinds::ANY), &[]);
+        }
+        self.scope.pc = start;
+        let (limit, entry) = (self.state_after_marker(Cause::Limit), self.state_after_marker(Cause::Entry));
+        let body = self.graph.new_block(1.0, false);
+        self.block = body;
+        for register in live {
+            let kinds = self.request.registers.get(register).copied().unwrap_or_default();
+            if Repr::of(kinds).is_some() && self.request.trust < Trust::None {
+                _ = self.guard_kinds(self.scope.registers[register], kinds, entry);
+            }
+        }
+        self.wait_at((start, false), start);
+        self.build_pending();
+
+        self.block = Graph::ENTRY;
+        if self.deepest > 0 {
+            let ceiling = self.graph.int(i64::from(Context::TOO_DEEP) - i64::from(self.deepest));
+            let shallow = self.add(Op::Compare(Comparison::Less), &[self.context, ceiling]);
+            self.add(Op::Guard(true, limit), &[shallow]);
+        }
+        if self.makes_calls {
+            let roomy = self.add(Op::StackHasRoom, &[]);
+            self.add(Op::Guard(true, limit), &[roomy]);
+        }
+        self.graph.blocks[Graph::ENTRY].end = End::Jump(body, Vec::new());
+    }
+
+    fn add(&mut self, op: Op, args: &[Id]) -> Id {
+        if let Some(constant) = self.read_constant(op, args) {
+            return constant;
+        }
+        if matches!(op, Op::Store(_) | Op::Call(_)) {
+            self.checkpoint = None;
+        }
+        self.graph.append(self.block, op, args)
+    }
+
+    /// A value that something else keeps alive for as long as the code lives.
+    fn constant(&mut self, value: Value) -> Id {
+        let id = self.graph.word(value);
+        let closure = value.as_function().filter(|_| value.has_tag(Tag::CLOSURE));
+        let header_id = value.as_struct().map(|it| it.shape().0).or(closure.map(|it| it.id().as_u32()));
+        self.graph.nodes[id].ty = Type { kinds: value.kinds(), id: header_id };
+        id
+    }
+
+    fn kinds(&self, id: Id) -> Kinds {
+        self.graph.kinds(id)
+    }
+
+    fn get(&self, register: Reg) -> Id {
+        self.scope.registers[usize::from(register.0)]
+    }
+
+    fn get_all(&self, registers: Regs) -> Args {
+        self.scope.registers[registers.range()].into()
+    }
+
+    fn fetch(&mut self, source: Source) -> Id {
+        match source {
+            Source::Reg(register) => self.get(register),
+            Source::Constant(value) => self.constant(value),
+        }
+    }
+
+    fn set(&mut self, register: Out, value: Id) {
+        self.scope.registers[usize::from(register.0)] = value;
+    }
+
+    fn place(&self) -> Place {
+        Place { function: self.scope.code.function, pc: self.scope.pc }
+    }
+
+    fn feedback(&self) -> &Feedback {
+        &self.scope.code.ops[self.scope.pc].feedback
+    }
+
+    fn site(&self) -> &Site {
+        &self.scope.code.sites[self.scope.pc]
+    }
+
+    fn frequency(&self) -> f32 {
+        self.graph.blocks[self.block].frequency
+    }
+}

@@ -1,0 +1,174 @@
+//! The memory that native code reads and writes, and which parts of it can overlap.
+
+use std::mem::offset_of;
+use std::ops::BitOr;
+
+use aipo_compiler::hir::GlobalId;
+use aipo_vm::heap::Header;
+use aipo_vm::object::bytes::BytesCell;
+use aipo_vm::object::list::ListCell;
+use aipo_vm::object::record::field_offset;
+use aipo_vm::object::string::StringCell;
+use aipo_vm::object::table::{Entry, TableCell};
+
+use super::Repr;
+
+/// A set of classes of memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Effects(u8);
+
+impl Effects {
+    pub const NONE: Effects = Effects(0);
+    /// Module variables, and captured ones.
+    pub const VARIABLES: Effects = Effects(1);
+    pub const FIELDS: Effects = Effects(2);
+    /// The lengths and elements of Lists and Bytes.
+    pub const SEQUENCES: Effects = Effects(4);
+    pub const TABLES: Effects = Effects(8);
+    pub const LOCKS: Effects = Effects(16);
+    /// The addresses of buffers. They are read again after anything that may collect, which keeps
+    /// a buffer's owner alive for as long as the buffer is used.
+    pub const STORAGE: Effects = Effects(32);
+    /// What must be read every time.
+    pub const VOLATILE: Effects = Effects(64);
+    /// Whether a struct is unfinished.
+    pub const CONSTRUCTION: Effects = Effects(128);
+    pub const OBJECTS: Effects = Effects(
+        Effects::CONSTRUCTION.0
+            | Effects::FIELDS.0
+            | Effects::SEQUENCES.0
+            | Effects::TABLES.0
+            | Effects::LOCKS.0,
+    );
+    pub const ALL: Effects = Effects(u8::MAX);
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn overlaps(self, other: Effects) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for Effects {
+    type Output = Effects;
+    fn bitor(self, other: Effects) -> Effects {
+        Effects(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Width {
+    Byte,
+    Half,
+    Full,
+    Word,
+}
+
+/// Unless it says otherwise, a location's one argument is the word of its object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// No argument.
+    Global(GlobalId),
+    /// No argument: a part of the `Vm`, by its address.
+    Runtime(usize, Width),
+    /// A field of a record that never changes.
+    Fixed(u32),
+    Field {
+        shape: u32,
+        index: u32,
+    },
+    Cell,
+    /// A Failure's origin.
+    Origin,
+    /// A struct's shape, or a closure's function.
+    Identity,
+    /// A struct's header flags, for the one that says it is unfinished.
+    StructFlags,
+    TableFlags,
+    Locks,
+    ListLength,
+    ListItems,
+    /// `(List, position, items)`.
+    Element,
+    TableSize,
+    /// `(table, entry)`.
+    EntryValue,
+    BytesLength,
+    BytesStart,
+    /// `(Bytes, position, start)`.
+    ByteElement,
+    /// These three are those of a long String.
+    TextBytes,
+    TextByteLength,
+    TextLength,
+    /// `(String, offset, bytes)`.
+    TextByte,
+}
+
+impl Location {
+    pub fn class(self) -> Effects {
+        use Location::*;
+        match self {
+            Global(_) | Cell => Effects::VARIABLES,
+            Runtime(..) | Origin => Effects::VOLATILE,
+            Fixed(_) | Identity | TextBytes | TextByteLength | TextLength | TextByte => Effects::NONE,
+            Field { .. } => Effects::FIELDS,
+            StructFlags => Effects::CONSTRUCTION,
+            TableFlags | TableSize | EntryValue => Effects::TABLES,
+            Locks => Effects::LOCKS,
+            ListLength | Element | BytesLength | ByteElement => Effects::SEQUENCES,
+            ListItems | BytesStart => Effects::STORAGE,
+        }
+    }
+
+    /// How many arguments say which one it is. Any other is an address derived from them.
+    pub fn identifying_args(self) -> usize {
+        use Location::*;
+        match self {
+            Global(_) | Runtime(..) => 0,
+            Element | EntryValue | ByteElement | TextByte => 2,
+            _ => 1,
+        }
+    }
+
+    pub fn width(self) -> Width {
+        use Location::*;
+        match self {
+            Runtime(_, width) => width,
+            Global(_) | Fixed(_) | Field { .. } | Cell | Origin | Element | EntryValue => Width::Word,
+            ListItems | BytesStart | TextBytes => Width::Full,
+            Identity | Locks | ListLength | TableSize | BytesLength | TextByteLength | TextLength => {
+                Width::Half
+            }
+            StructFlags | TableFlags | ByteElement | TextByte => Width::Byte,
+        }
+    }
+
+    pub fn repr(self) -> Repr {
+        if self.width() == Width::Word { Repr::Word } else { Repr::Int }
+    }
+
+    /// From the start of its cell, entry or element.
+    pub fn offset(self) -> usize {
+        use Location::*;
+        match self {
+            Global(_) | Runtime(..) | Element | ByteElement | TextByte => 0,
+            Fixed(index) | Field { index, .. } => field_offset(index),
+            Cell => field_offset(0),
+            Origin => field_offset(aipo_vm::object::Failure::ORIGIN),
+            Identity | Locks => offset_of!(Header, id),
+            StructFlags | TableFlags => offset_of!(Header, flags),
+            ListLength => offset_of!(ListCell, length),
+            ListItems => offset_of!(ListCell, items),
+            TableSize => offset_of!(TableCell, live),
+            EntryValue => offset_of!(Entry, value),
+            BytesLength => offset_of!(BytesCell, length),
+            BytesStart => offset_of!(BytesCell, bytes),
+            TextBytes => offset_of!(StringCell, bytes),
+            TextByteLength => offset_of!(StringCell, byte_length),
+            TextLength => offset_of!(StringCell, char_length),
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! The operations, and what each may do.
+
+use aipo_compiler::hir::FuncId;
+use aipo_vm::Value;
+use aipo_vm::kinds::Kinds;
+use aipo_vm::value::Tag;
+
+use super::{Effects, Location, Repr, StateId, Type};
+
+/// On 64 bits, wrapping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntOp {
+    Add,
+    Subtract,
+    Multiply,
+    /// The divisor is not 0.
+    Quotient,
+    Remainder,
+    /// The same for operands that are not negative.
+    UnsignedQuotient,
+    UnsignedRemainder,
+    /// The same for operands below 2^32.
+    NarrowQuotient,
+    NarrowRemainder,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    /// Fills with zeros.
+    ShiftRight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Negate,
+    Abs,
+    Sqrt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    Down,
+    Up,
+    TowardZero,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    Less,
+    LessEqual,
+    /// Less, without sign.
+    Below,
+}
+
+/// A function of the VM that has the form of a primitive.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Helper {
+    pub name: &'static str,
+    pub address: usize,
+    pub effects: Effects,
+    pub result: Kinds,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Op {
+    Word(Value),
+    Integer(i64),
+    Real(u64),
+    Flag(bool),
+
+    /// A block's parameter.
+    Param,
+    /// A register of the frame that the code is entered on.
+    Register(u16, Kinds),
+    /// That frame's context.
+    Context,
+
+    /// A token for whatever holds where it stands.
+    Anchor,
+    /// `(condition)`: leaves unless it is as given. Gives a token.
+    Guard(bool, StateId),
+    /// `(value, token)`: the same value, which the token's check has shown to be of the type. With
+    /// a type that tells nothing, it stands for something that types do not express.
+    Refine(Repr, Type),
+
+    /// `(Int, Float or Bool)`: its word. A Float must have been found to fit.
+    Box,
+    /// `(word)`, which is known to be of the kind.
+    Unbox(Repr),
+    /// `(word)`: as an integer.
+    Bits,
+    /// `(integer)`: as a word, which is not an object's.
+    FromBits(Kinds),
+
+    /// `(word)`.
+    Is(Kinds),
+    HasTag(Tag),
+    /// `(word, word)`.
+    Same,
+    /// `(String, String)`.
+    SameText,
+    Not,
+
+    Int(IntOp),
+    Popcount,
+    /// `(word of a short String)`: an integer that sorts as the text does.
+    TextOrder,
+    Compare(Comparison),
+    /// `(integer)`: it is an Int. Each flag says that one bound needs testing.
+    FitsInt {
+        low: bool,
+        high: bool,
+    },
+    /// `(Int, Int)`: their product is one too.
+    ProductFits,
+
+    Float(FloatOp),
+    FloatCompare(Comparison),
+    /// `(float)`: it is finite, and fits a word.
+    FitsWord,
+    ToFloat,
+    /// `(float)`: it saturates.
+    ToInt(Rounding),
+
+    /// The arguments that the location names. It is known to hold one of the kinds.
+    Load(Location, Kinds),
+    /// Those, and then the value. It includes the write barrier.
+    Store(Location),
+    /// `(fields...)`: a record, with the bits of its header.
+    Allocate(u64),
+    /// `(elements...)`.
+    AllocateList,
+    /// `(struct)`: clears these flags of its header.
+    Finish(u8),
+    /// `(List, its length)`: makes room for one more element. Gives a token.
+    Reserve,
+    /// `(table, Int or String)`: the address of the key's entry, or 0.
+    FindEntry,
+
+    /// `(arguments...)`: a word or a sentinel.
+    Helper(Helper),
+    /// `(context, parameters..., closure)`: a word or a sentinel.
+    Call(FuncId),
+    /// There is room on the native stack for more calls.
+    StackHasRoom,
+}
+
+impl Op {
+    pub fn repr(self) -> Repr {
+        use Op::*;
+        match self {
+            Word(_) | Param | Register(..) | Box | FromBits(_) | Allocate(_) | AllocateList | Helper(_)
+            | Call(_) => Repr::Word,
+            Integer(_) | Context | Bits | Int(_) | Popcount | TextOrder | ToInt(_) | FindEntry => Repr::Int,
+            Real(_) | Float(_) | ToFloat => Repr::Float,
+            Flag(_)
+            | Is(_)
+            | HasTag(_)
+            | Same
+            | SameText
+            | Not
+            | Compare(_)
+            | FitsInt { .. }
+            | ProductFits => Repr::Bool,
+            FloatCompare(_) | FitsWord | StackHasRoom => Repr::Bool,
+            Anchor | Guard(..) | Store(_) | Finish(_) | Reserve => Repr::Token,
+            Refine(repr, _) | Unbox(repr) => repr,
+            Load(location, _) => location.repr(),
+        }
+    }
+
+    /// Its result depends on its arguments alone, and it does nothing else.
+    pub fn is_pure(self) -> bool {
+        use Op::*;
+        match self {
+            Load(location, _) => location.class().is_empty(),
+            Param | Register(..) | Anchor | Guard(..) | Store(_) | Allocate(_) | AllocateList | Reserve => {
+                false
+            }
+            Finish(_) | FindEntry | Helper(_) | Call(_) | StackHasRoom => false,
+            _ => true,
+        }
+    }
+
+    /// It must run even if its result is not used.
+    pub fn is_required(self) -> bool {
+        matches!(
+            self,
+            Op::Guard(..) | Op::Store(_) | Op::Finish(_) | Op::Reserve | Op::Helper(_) | Op::Call(_)
+        )
+    }
+
+    /// The memory that its result depends on, if that can change.
+    pub fn reads(self) -> Effects {
+        match self {
+            Op::Load(location, _) => location.class(),
+            Op::FindEntry => Effects::TABLES | Effects::STORAGE,
+            _ => Effects::NONE,
+        }
+    }
+
+    /// The memory that it may change, other than the one location of a store.
+    pub fn clobbers(self) -> Effects {
+        match self {
+            Op::Allocate(_) | Op::AllocateList | Op::Reserve => Effects::STORAGE,
+            Op::Helper(helper) => helper.effects | Effects::STORAGE,
+            Op::Finish(_) => Effects::CONSTRUCTION,
+            Op::Call(_) => Effects::ALL,
+            _ => Effects::NONE,
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Nodes that compute: tags, tests and arithmetic.
+
+use aipo_vm::Value;
+use aipo_vm::kinds::Kinds;
+use aipo_vm::value::encoding::*;
+use aipo_vm::value::{MAX_INT, Tag};
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
+
+use super::{Condition, Lowering, TRUSTED};
+use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, Rounding};
+
+impl Lowering<'_> {
+    /// Gives nothing for a token.
+    pub(super) fn node(&mut self, id: Id) -> Option<Condition> {
+        let node = &self.graph[id];
+        let value = match node.op {
+            Op::Anchor => return None,
+            Op::Guard(wanted, state) => {
+                self.guard(node.args[0], wanted, state);
+                return None;
+            }
+            Op::Store(location) => {
+                self.store(location, &node.args);
+                return None;
+            }
+            Op::Finish(flags) => {
+                self.finish(node.args[0], flags);
+                return None;
+            }
+            Op::Reserve => {
+                self.reserve(node.args[0], node.args[1]);
+                return None;
+            }
+            Op::Not => {
+                let condition = self.condition(node.args[0]);
+                return Some(Condition { when: !condition.when, ..condition });
+            }
+            Op::Is(kinds) => return Some(self.is(node.args[0], kinds)),
+            Op::ProductFits => {
+                return Some(Condition { value: self.product_overflows(&node.args), when: false });
+            }
+            Op::Refine(..) | Op::Bits | Op::FromBits(_) => self.value(node.args[0]),
+            Op::Register(register, _) => {
+                self.code.ins().load(types::I64, TRUSTED, self.frame, i32::from(register) * 8)
+            }
+            Op::Context => self.code.ins().uextend(types::I64, self.context),
+            Op::Load(location, _) => self.load(location, &node.args),
+            Op::Allocate(header) => self.allocate_record(header, &node.args),
+            Op::AllocateList => self.allocate_list(&node.args),
+            Op::FindEntry => self.find_entry(node.args[0], node.args[1]),
+            Op::SameText => self.same_text(node.args[0], node.args[1]),
+            Op::Helper(helper) => self.call_helper(helper, &node.args),
+            Op::Call(function) => self.call_function(function, &node.args),
+            Op::StackHasRoom => self.stack_has_room(),
+            Op::Box => {
+                let raw = self.value(node.args[0]);
+                self.boxed(raw, self.graph[node.args[0]].repr)
+            }
+            op => {
+                let args = [node.args[0], node.args[node.args.len() - 1]].map(|arg| self.value(arg));
+                self.compute(op, args)
+            }
+        };
+        Some(Condition { value, when: true })
+    }
+
+    fn compute(&mut self, op: Op, [a, b]: [clif::Value; 2]) -> clif::Value {
+        let ins = self.code.ins();
+        match op {
+            Op::Unbox(Repr::Int) => ins.sshr_imm_u(a, i64::from(INT_SHIFT)),
+            Op::Unbox(Repr::Bool) => ins.icmp_imm_u(IntCC::Equal, a, Value::TRUE.bits() as i64),
+            Op::Unbox(_) => {
+                let rotated = ins.bxor_imm_u(a, FLOAT_MASK as i64);
+                let bits = self.code.ins().rotr_imm_u(rotated, i64::from(FLOAT_ROTATION));
+                self.code.ins().bitcast(types::F64, MemFlagsData::new(), bits)
+            }
+            Op::HasTag(tag) => self.has_tag(a, tag),
+            Op::Same => ins.icmp(IntCC::Equal, a, b),
+            Op::Int(operator) => self.integer(operator, a, b),
+            Op::Popcount => ins.popcnt(a),
+            Op::TextOrder => {
+                // The first byte highest, and the tag, which holds the length, below the last.
+                let rotated = ins.rotr_imm_u(a, i64::from(PAYLOAD_SHIFT));
+                let swapped = self.code.ins().bswap(rotated);
+                self.code.ins().ushr_imm_u(swapped, 1)
+            }
+            Op::Compare(Comparison::Equal) => ins.icmp(IntCC::Equal, a, b),
+            Op::Compare(Comparison::Less) => ins.icmp(IntCC::SignedLessThan, a, b),
+            Op::Compare(Comparison::LessEqual) => ins.icmp(IntCC::SignedLessThanOrEqual, a, b),
+            Op::Compare(Comparison::Below) => ins.icmp(IntCC::UnsignedLessThan, a, b),
+            Op::FitsInt { low: false, .. } => ins.icmp_imm_s(IntCC::SignedLessThanOrEqual, a, MAX_INT),
+            Op::FitsInt { high: false, .. } => ins.icmp_imm_s(IntCC::SignedGreaterThanOrEqual, a, -MAX_INT),
+            Op::FitsInt { .. } => self.fits_int(a),
+            Op::Float(FloatOp::Add) => ins.fadd(a, b),
+            Op::Float(FloatOp::Subtract) => ins.fsub(a, b),
+            Op::Float(FloatOp::Multiply) => ins.fmul(a, b),
+            Op::Float(FloatOp::Divide) => ins.fdiv(a, b),
+            Op::Float(FloatOp::Negate) => ins.fneg(a),
+            Op::Float(FloatOp::Abs) => ins.fabs(a),
+            Op::Float(FloatOp::Sqrt) => ins.sqrt(a),
+            Op::FloatCompare(Comparison::Equal) => ins.fcmp(FloatCC::Equal, a, b),
+            Op::FloatCompare(Comparison::LessEqual) => ins.fcmp(FloatCC::LessThanOrEqual, a, b),
+            Op::FloatCompare(_) => ins.fcmp(FloatCC::LessThan, a, b),
+            Op::FitsWord => {
+                let word = self.boxed(a, Repr::Float);
+                self.masked(word, FLOAT_MASK, IntCC::NotEqual, 0)
+            }
+            Op::ToFloat => ins.fcvt_from_sint(types::F64, a),
+            Op::ToInt(rounding) => {
+                let integral = match rounding {
+                    Rounding::Down => ins.floor(a),
+                    Rounding::Up => ins.ceil(a),
+                    Rounding::TowardZero => a,
+                };
+                self.code.ins().fcvt_to_sint_sat(types::I64, integral)
+            }
+            _ => unreachable!("constants and parameters are in no block"),
+        }
+    }
+
+    fn integer(&mut self, operator: IntOp, a: clif::Value, b: clif::Value) -> clif::Value {
+        let ins = self.code.ins();
+        match operator {
+            IntOp::Add => ins.iadd(a, b),
+            IntOp::Subtract => ins.isub(a, b),
+            IntOp::Multiply => ins.imul(a, b),
+            IntOp::Quotient => ins.sdiv(a, b),
+            IntOp::Remainder => ins.srem(a, b),
+            IntOp::UnsignedQuotient => ins.udiv(a, b),
+            IntOp::UnsignedRemainder => ins.urem(a, b),
+            IntOp::NarrowQuotient | IntOp::NarrowRemainder => {
+                let [a, b] = [a, b].map(|wide| self.code.ins().ireduce(types::I32, wide));
+                let ins = self.code.ins();
+                let narrow = if operator == IntOp::NarrowQuotient { ins.udiv(a, b) } else { ins.urem(a, b) };
+                self.code.ins().uextend(types::I64, narrow)
+            }
+            IntOp::And => ins.band(a, b),
+            IntOp::Or => ins.bor(a, b),
+            IntOp::Xor => ins.bxor(a, b),
+            IntOp::ShiftLeft => ins.ishl(a, b),
+            IntOp::ShiftRight => ins.ushr(a, b),
+        }
+    }
+
+    fn fits_int(&mut self, int: clif::Value) -> clif::Value {
+        let biased = self.code.ins().iadd_imm_s(int, MAX_INT);
+        self.code.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, biased, 2 * MAX_INT)
+    }
+
+    /// One shifted operand makes 64-bit overflow that of an Int, but for the one value -2^53.
+    fn product_overflows(&mut self, args: &[Id]) -> clif::Value {
+        let (a, b) = (self.value(args[0]), self.value(args[1]));
+        let shifted = self.boxed(b, Repr::Int);
+        let (word, overflows) = self.code.ins().smul_overflow(a, shifted);
+        let is_least = self.code.ins().icmp_imm_s(IntCC::Equal, word, i64::MIN);
+        self.code.ins().bor(overflows, is_least)
+    }
+
+    pub(super) fn boxed(&mut self, raw: clif::Value, repr: Repr) -> clif::Value {
+        match repr {
+            Repr::Int => self.code.ins().ishl_imm_u(raw, i64::from(INT_SHIFT)),
+            Repr::Float => {
+                let bits = self.code.ins().bitcast(types::I64, MemFlagsData::new(), raw);
+                let rotated = self.code.ins().rotl_imm_u(bits, i64::from(FLOAT_ROTATION));
+                self.code.ins().bxor_imm_u(rotated, FLOAT_MASK as i64)
+            }
+            Repr::Bool => {
+                let payload = self.code.ins().uextend(types::I64, raw);
+                self.tagged(Tag::BOOL, payload)
+            }
+            Repr::Word | Repr::Token => raw,
+        }
+    }
+
+    pub(super) fn tagged(&mut self, tag: Tag, payload: clif::Value) -> clif::Value {
+        let shifted = self.code.ins().ishl_imm_u(payload, i64::from(PAYLOAD_SHIFT));
+        self.code.ins().bor_imm_u(shifted, i64::from(tag.pattern()))
+    }
+
+    pub(super) fn masked(&mut self, word: clif::Value, mask: u64, test: IntCC, pattern: u64) -> clif::Value {
+        let bits = self.code.ins().band_imm_u(word, mask as i64);
+        self.code.ins().icmp_imm_u(test, bits, pattern as i64)
+    }
+
+    pub(super) fn has_tag(&mut self, word: clif::Value, tag: Tag) -> clif::Value {
+        let low = self.code.ins().ireduce(types::I16, word);
+        self.code.ins().icmp_imm_u(IntCC::Equal, low, i64::from(tag.pattern()))
+    }
+
+    /// Tests for the wanted kinds, or for the other possible ones if they are fewer.
+    fn is(&mut self, id: Id, wanted: Kinds) -> Condition {
+        let (word, possible) = (self.value(id), self.graph.kinds(id));
+        let when = (possible & wanted).count() <= (possible - wanted).count();
+        let tested = if when { possible & wanted } else { possible - wanted };
+        let tests: Vec<clif::Value> = tested.each().flat_map(|kind| self.kind_tests(word, kind)).collect();
+        let any = tests.into_iter().reduce(|a, b| self.code.ins().bor(a, b));
+        Condition { value: any.unwrap_or_else(|| self.code.ins().iconst(types::I8, 0)), when }
+    }
+
+    fn kind_tests(&mut self, word: clif::Value, kind: Kinds) -> Vec<clif::Value> {
+        vec![match kind {
+            Kinds::INT => self.masked(word, INT_MASK, IntCC::Equal, 0),
+            Kinds::FLOAT => self.masked(word, FLOAT_MASK, IntCC::NotEqual, 0),
+            Kinds::STRING => self.masked(word, STRING_MASK, IntCC::Equal, Tag::SHORT_STRING.pattern().into()),
+            Kinds::NONE => self.code.ins().icmp_imm_u(IntCC::Equal, word, Value::NONE.bits() as i64),
+            // A cell is the only internal object that a register holds.
+            Kinds::INTERNAL => self.has_tag(word, Tag::CELL),
+            _ => {
+                return (0..=Tag::KEY.0)
+                    .map(Tag)
+                    .filter(|tag| tag.kinds() == kind)
+                    .map(|tag| self.has_tag(word, tag))
+                    .collect();
+            }
+        }]
+    }
+}

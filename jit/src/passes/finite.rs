@@ -1,0 +1,46 @@
+//! Defers the checks that Floats are finite.
+//!
+//! An infinity or a NaN survives `+`, `-`, `*`, being divided and the unary operations, so checking
+//! a result checks its operands too. That check leaves to the same state as theirs would have, from
+//! before the first of them, and the interpreter finds the very operation that faults.
+
+use cranelift_entity::EntitySet;
+use rustc_hash::FxHashSet;
+
+use crate::ir::cfg::Cfg;
+use crate::ir::{FloatOp, Graph, Op};
+
+pub fn run(graph: &mut Graph) {
+    let order = Cfg::new(graph).order;
+    // A Float that may become a word must also fit one, which a later check does not show.
+    let mut boxed = EntitySet::new();
+    for block in order.iter().map(|block| &graph.blocks[*block]) {
+        let boxes = block.nodes.iter().filter(|id| graph[**id].op == Op::Box).map(|id| &graph[*id].args[0]);
+        boxes.chain(block.end.values()).for_each(|value| _ = boxed.insert(*value));
+    }
+    for block in order {
+        let (mut implied, mut state) = (FxHashSet::default(), None);
+        for id in graph.blocks[block].nodes.clone().into_iter().rev() {
+            let args = graph[id].args.clone();
+            match graph[id].op {
+                Op::Guard(wanted, own_state) => {
+                    if state.replace(own_state) != Some(own_state) {
+                        implied.clear();
+                    }
+                    if wanted
+                        && graph[args[0]].op == Op::FitsWord
+                        && let float = graph[args[0]].args[0]
+                        && !implied.insert(float)
+                        && !boxed.contains(float)
+                    {
+                        (graph.nodes[id].op, graph.nodes[id].args) = (Op::Anchor, Default::default());
+                    }
+                }
+                Op::Float(FloatOp::Divide) if implied.contains(&id) => _ = implied.insert(args[0]),
+                Op::Float(_) if implied.contains(&id) => implied.extend(args),
+                effect if effect.is_required() => implied.clear(),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! What a loop may change, and how boldly its guards may be moved before it.
+
+use crate::ir::cfg::{Cfg, Loop};
+use crate::ir::{BlockId, Effects, Graph, Id, Location, Op, StateId};
+
+pub struct LoopEffects {
+    pub clobbered: Effects,
+    pub stores: Vec<(Location, Id)>,
+}
+
+impl LoopEffects {
+    pub fn of(graph: &Graph, the_loop: &Loop) -> LoopEffects {
+        let mut effects = LoopEffects { clobbered: Effects::VOLATILE, stores: Vec::new() };
+        for &id in the_loop.blocks.iter().flat_map(|block| &graph.blocks[*block].nodes) {
+            effects.clobbered = effects.clobbered | graph[id].op.clobbers();
+            if let Op::Store(location) = graph[id].op {
+                effects.stores.push((location, id));
+            }
+        }
+        effects
+    }
+}
+
+/// Where a guard of a block may leave to if it is tested before the loop instead.
+///
+/// There it may fail although the block would not have run. Each time that has happened, the next
+/// compilation is warier: first of blocks that not every iteration runs, and then of all.
+pub fn early_exit(graph: &Graph, cfg: &Cfg, the_loop: &Loop, block: BlockId) -> Option<StateId> {
+    let header = &graph.blocks[the_loop.header];
+    let entry = header.entry?;
+    let often = graph.blocks[block].frequency >= 0.1 * header.frequency && !graph.blocks[block].cold;
+    let always = || the_loop.latches.iter().all(|latch| cfg.dominates(block, *latch));
+    (entry.misses < 2 && often || entry.misses < 4 && always()).then_some(entry.state)
+}

@@ -1,0 +1,36 @@
+//! The optimisations. Inlining and speculation on feedback happen as the graph is built, and loops
+//! are already rotated in the bytecode.
+
+mod escape;
+mod finite;
+mod hoist;
+mod loads;
+mod loop_effects;
+mod ranges;
+mod simplify;
+mod specialise;
+
+use crate::ir::Graph;
+
+pub type Pass = fn(&mut Graph);
+
+/// Each by its name, in order.
+pub const PIPELINE: &[(&str, Pass)] = &[
+    ("simplify", simplify::run),
+    ("hoist", hoist::run),
+    ("loads", loads::run),
+    ("simplify", simplify::run),
+    ("hoist", hoist::run),
+    ("loads", loads::run),
+    ("speculate", specialise::guard_loop_entries),
+    ("simplify", simplify::run),
+    ("unbox", specialise::unbox_parameters),
+    ("simplify", simplify::run),
+    ("ranges", ranges::run),
+    ("escape", escape::run),
+    ("finite", finite::run),
+];
+
+pub fn optimise(graph: &mut Graph) {
+    PIPELINE.iter().for_each(|(_, pass)| pass(graph));
+}

@@ -1,0 +1,356 @@
+//! Removes the overflow and bounds checks that value ranges prove cannot fail, and picks cheaper
+//! divisions.
+//!
+//! Ranges are closed intervals, narrowed by the guards and branches above each use. A loop parameter
+//! that grows is widened to the next of a few bounds, so the analysis ends after a few rounds.
+
+use aipo_vm::object::MAX_LENGTH;
+use aipo_vm::value::MAX_INT;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ir::cfg::{Cfg, Visit};
+use crate::ir::{BlockId, Comparison, End, Graph, Id, IntOp, Location, Op, Repr, Width};
+use crate::scoped::ScopedMap;
+
+/// Wide enough for the exact sum or product of any two 64-bit integers.
+#[derive(Clone, Copy, PartialEq)]
+struct Range {
+    low: i128,
+    high: i128,
+}
+
+const ANY: Range = Range { low: i64::MIN as i128, high: i64::MAX as i128 };
+const INT: Range = Range { low: -MAX_INT as i128, high: MAX_INT as i128 };
+const NARROW: Range = Range::up_to(u32::MAX as i128);
+
+impl Range {
+    const fn up_to(high: i128) -> Range {
+        Range { low: 0, high }
+    }
+
+    fn within(self, other: Range) -> bool {
+        other.low <= self.low && self.high <= other.high
+    }
+
+    fn union(self, other: Range) -> Range {
+        Range { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    /// An empty result would mean dead code, for which any range is right.
+    fn intersection(self, other: Range) -> Range {
+        let (low, high) = (self.low.max(other.low), self.high.min(other.high));
+        if low <= high { Range { low, high } } else { self }
+    }
+
+    fn widened(self, grown: Range) -> Range {
+        let low = [self.low, 0, -1, INT.low].into_iter().find(|bound| *bound <= grown.low.min(self.low));
+        let high =
+            [self.high, NARROW.high, INT.high].into_iter().find(|bound| *bound >= grown.high.max(self.high));
+        Range { low: low.unwrap_or(ANY.low), high: high.unwrap_or(ANY.high) }
+    }
+
+    fn product(self, other: Range) -> Range {
+        let corners =
+            [self.low * other.low, self.low * other.high, self.high * other.low, self.high * other.high];
+        corners
+            .into_iter()
+            .map(|corner| Range { low: corner, high: corner })
+            .reduce(Range::union)
+            .unwrap_or(ANY)
+    }
+
+    fn magnitude(self) -> i128 {
+        self.low.abs().max(self.high.abs())
+    }
+
+    fn apply(self, operator: IntOp, other: Range) -> Range {
+        use IntOp::*;
+        let natural = self.low >= 0 && other.low >= 0;
+        let exact = match operator {
+            Add => Range { low: self.low + other.low, high: self.high + other.high },
+            Subtract => Range { low: self.low - other.high, high: self.high - other.low },
+            Multiply => self.product(other),
+            Quotient | UnsignedQuotient | NarrowQuotient if other.low > 0 => {
+                Range { low: (self.low / other.low).min(0), high: (self.high / other.low).max(0) }
+            }
+            Quotient | UnsignedQuotient | NarrowQuotient => {
+                Range { low: -self.magnitude(), high: self.magnitude() }
+            }
+            Remainder | UnsignedRemainder | NarrowRemainder => {
+                let most = (other.magnitude() - 1).max(0);
+                Range { low: self.low.clamp(-most, 0), high: self.high.clamp(0, most) }
+            }
+            And if natural => Range::up_to(self.high.min(other.high)),
+            And if self.low >= 0 || other.low >= 0 => {
+                Range::up_to(if self.low >= 0 { self.high } else { other.high })
+            }
+            Or | Xor if natural => {
+                Range::up_to((self.high.max(other.high) as u128 + 1).next_power_of_two() as i128 - 1)
+            }
+            ShiftLeft if natural && other.high < 64 => Range::up_to(self.high << other.high),
+            ShiftRight if natural && other.high < 64 => Range::up_to(self.high >> other.low),
+            And | Or | Xor | ShiftLeft | ShiftRight => ANY,
+        };
+        if exact.within(ANY) { exact } else { ANY }
+    }
+}
+
+#[derive(Default)]
+struct Analysis {
+    /// What is assumed of the loop parameters.
+    assumed: FxHashMap<Id, Range>,
+    /// What this round has found to reach each parameter.
+    arriving: FxHashMap<Id, Range>,
+    ranges: ScopedMap<Id, Range>,
+    /// The pairs whose product is an Int, and those of which the first is the less.
+    facts: ScopedMap<(Op, Id, Id), ()>,
+    /// For each loop parameter, a value that every one of its values may be below.
+    ceilings: FxHashMap<Id, Id>,
+    /// Each parameter gets one guess: what its first value is below.
+    tried_ceilings: FxHashSet<Id>,
+    /// The last value that each was found to be below.
+    below: ScopedMap<Id, Id>,
+    unsettled: bool,
+}
+
+const LESS: Op = Op::Compare(Comparison::Less);
+
+pub fn run(graph: &mut Graph) {
+    let (cfg, mut analysis) = (Cfg::new(graph), Analysis::default());
+    let walk = cfg.dominator_walk();
+    loop {
+        analysis.round(graph, &cfg, &walk, false);
+        if !std::mem::take(&mut analysis.unsettled) {
+            break;
+        }
+    }
+    // What arrived under sound assumptions is sound too, and is often narrower.
+    analysis.assumed = analysis.arriving.clone();
+    analysis.round(graph, &cfg, &walk, true);
+}
+
+impl Analysis {
+    fn range(&self, graph: &Graph, id: Id) -> Range {
+        let constant = graph.as_int(id).map(|int| Range { low: int.into(), high: int.into() });
+        constant.or(self.ranges.get(&graph.root(id))).unwrap_or(ANY)
+    }
+
+    fn round(&mut self, graph: &mut Graph, cfg: &Cfg, walk: &[Visit], rewrites: bool) {
+        self.arriving.clear();
+        for &visit in walk {
+            let Visit::Enter(block) = visit else {
+                self.ranges.leave();
+                self.facts.leave();
+                self.below.leave();
+                continue;
+            };
+            self.ranges.enter();
+            self.facts.enter();
+            self.below.enter();
+            self.enter(graph, cfg, block);
+            let mut nodes = Vec::new();
+            for id in std::mem::take(&mut graph.blocks[block].nodes) {
+                if rewrites {
+                    self.rewrite(graph, id, &mut nodes);
+                }
+                nodes.push(id);
+                self.node(graph, id);
+            }
+            graph.blocks[block].nodes = nodes;
+            self.leave(graph, cfg, block);
+        }
+    }
+
+    fn enter(&mut self, graph: &Graph, cfg: &Cfg, block: BlockId) {
+        let predecessors = &cfg.predecessors[block];
+        if let [from] = predecessors[..]
+            && let End::Branch(condition, [yes, _]) = graph.blocks[from].end
+        {
+            self.learn(graph, condition, block == yes);
+        }
+        let is_header = predecessors.iter().any(|from| cfg.is_back_edge(*from, block));
+        for param in &graph.blocks[block].params {
+            let Some(&arriving) = self.arriving.get(param) else { continue };
+            let assumed = self.assumed.entry(*param).or_insert(arriving);
+            *assumed = if is_header { assumed.union(arriving) } else { arriving };
+            self.ranges.insert(*param, *assumed);
+            if let Some(&ceiling) = self.ceilings.get(param).filter(|_| is_header) {
+                self.facts.insert((LESS, *param, ceiling), ());
+                self.below.insert(*param, ceiling);
+            }
+        }
+    }
+
+    fn leave(&mut self, graph: &Graph, cfg: &Cfg, block: BlockId) {
+        let End::Jump(target, args) = &graph.blocks[block].end else { return };
+        let is_back_edge = cfg.is_back_edge(block, *target);
+        for (&param, &arg) in graph.blocks[*target].params.iter().zip(args) {
+            if graph[param].repr != Repr::Int {
+                continue;
+            }
+            let (range, arg) = (self.range(graph, arg), graph.root(arg));
+            self.arriving
+                .entry(param)
+                .and_modify(|arriving| *arriving = arriving.union(range))
+                .or_insert(range);
+            if let Some(assumed) =
+                self.assumed.get_mut(&param).filter(|assumed| is_back_edge && !range.within(**assumed))
+            {
+                *assumed = assumed.widened(range);
+                self.unsettled = true;
+            }
+            match (self.ceilings.get(&param), self.below.get(&arg)) {
+                (Some(&ceiling), _) if self.facts.get(&(LESS, arg, ceiling)).is_none() => {
+                    self.ceilings.remove(&param);
+                    self.tried_ceilings.insert(param);
+                    self.unsettled = true;
+                }
+                (None, Some(ceiling)) if !is_back_edge && self.tried_ceilings.insert(param) => {
+                    self.ceilings.insert(param, ceiling);
+                }
+                _ => _ = self.tried_ceilings.insert(param),
+            }
+        }
+    }
+
+    fn node(&mut self, graph: &Graph, id: Id) {
+        let args = &graph[id].args;
+        let range = match graph[id].op {
+            Op::Guard(wanted, _) => return self.learn(graph, args[0], wanted),
+            Op::Unbox(Repr::Int) => INT,
+            Op::Popcount => Range::up_to(64),
+            Op::Int(operator) => {
+                let range = self.range(graph, args[0]).apply(operator, self.range(graph, args[1]));
+                let checked = self.facts.get(&(Op::ProductFits, graph.root(args[0]), graph.root(args[1])));
+                if operator == IntOp::Multiply && checked.is_some() { range.intersection(INT) } else { range }
+            }
+            Op::Load(Location::ListLength | Location::TableSize | Location::TextLength, _) => {
+                Range::up_to(MAX_LENGTH as i128)
+            }
+            Op::Load(location, _) if location.width() == Width::Half => NARROW,
+            Op::Load(location, _) if location.width() == Width::Byte => Range::up_to(255),
+            _ => return,
+        };
+        self.ranges.insert(id, range);
+    }
+
+    fn narrow(&mut self, graph: &Graph, id: Id, bounds: Range) {
+        self.ranges.insert(graph.root(id), self.range(graph, id).intersection(bounds));
+    }
+
+    fn learn(&mut self, graph: &Graph, condition: Id, holds: bool) {
+        use Comparison::*;
+        let args = &graph[condition].args;
+        let (less, greater, gap) = match (graph[condition].op, holds) {
+            (Op::FitsInt { .. }, true) => return self.narrow(graph, args[0], INT),
+            (Op::ProductFits, true) => {
+                return self.facts.insert((Op::ProductFits, graph.root(args[0]), graph.root(args[1])), ());
+            }
+            (Op::Compare(Equal), true) => return self.narrow(graph, args[0], self.range(graph, args[1])),
+            (Op::Compare(Equal), false) => match (self.range(graph, args[0]), graph.as_int(args[1])) {
+                (range, Some(int)) if range.low == int.into() => (args[1], args[0], 1),
+                _ => return,
+            },
+            (Op::Compare(Below), true) if self.range(graph, args[1]).low >= 0 => {
+                self.narrow(graph, args[0], Range::up_to(ANY.high));
+                (args[0], args[1], 1)
+            }
+            (Op::Compare(Less), true) => (args[0], args[1], 1),
+            (Op::Compare(Less), false) => (args[1], args[0], 0),
+            (Op::Compare(LessEqual), true) => (args[0], args[1], 0),
+            (Op::Compare(LessEqual), false) => (args[1], args[0], 1),
+            _ => return,
+        };
+        self.narrow(graph, less, Range { high: self.range(graph, greater).high - gap, ..ANY });
+        self.narrow(graph, greater, Range { low: self.range(graph, less).low + gap, ..ANY });
+        if gap == 1 {
+            self.facts.insert((LESS, graph.root(less), graph.root(greater)), ());
+            self.below.insert(graph.root(less), graph.root(greater));
+        }
+    }
+
+    /// Any node that the rewritten one needs is added to `nodes`.
+    fn rewrite(&mut self, graph: &mut Graph, id: Id, nodes: &mut Vec<Id>) {
+        let (block, args) = (graph[id].block, graph[id].args.clone());
+        match graph[id].op {
+            Op::Int(operator @ (IntOp::Quotient | IntOp::Remainder)) => {
+                let both = self.range(graph, args[0]).union(self.range(graph, args[1]));
+                graph.nodes[id].op = Op::Int(match operator {
+                    _ if both.low < 0 => operator,
+                    IntOp::Quotient if both.within(NARROW) => IntOp::NarrowQuotient,
+                    IntOp::Quotient => IntOp::UnsignedQuotient,
+                    _ if both.within(NARROW) => IntOp::NarrowRemainder,
+                    _ => IntOp::UnsignedRemainder,
+                });
+            }
+            Op::Guard(wanted, _) => {
+                let Some((value, range)) = self.tested_int(graph, args[0], nodes).filter(|_| wanted) else {
+                    if self.decides(graph, args[0]) == Some(wanted) {
+                        (graph.nodes[id].op, graph.nodes[id].args) = (Op::Anchor, Default::default());
+                    }
+                    return;
+                };
+                self.learn(graph, args[0], true);
+                let (low, high) = (range.low < INT.low, range.high > INT.high);
+                if low || high {
+                    nodes.push(graph.new_node(block, Op::FitsInt { low, high }, &[value]));
+                    graph.nodes[id].args[0] = nodes[nodes.len() - 1];
+                } else {
+                    (graph.nodes[id].op, graph.nodes[id].args) = (Op::Anchor, Default::default());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The integer that an overflow check is about, if 64 bits hold it, and its range.
+    fn tested_int(&self, graph: &mut Graph, condition: Id, nodes: &mut Vec<Id>) -> Option<(Id, Range)> {
+        let args = graph[condition].args.clone();
+        match graph[condition].op {
+            Op::FitsInt { .. } => {
+                // The sum may have been computed above what has narrowed its terms.
+                let (sum, known) = (&graph[args[0]], self.range(graph, args[0]));
+                let Op::Int(operator) = sum.op else { return Some((args[0], known)) };
+                Some((
+                    args[0],
+                    known.intersection(
+                        self.range(graph, sum.args[0]).apply(operator, self.range(graph, sum.args[1])),
+                    ),
+                ))
+            }
+            Op::ProductFits => {
+                let range = Some(self.range(graph, args[0]).product(self.range(graph, args[1])))
+                    .filter(|range| range.within(ANY))?;
+                nodes.push(graph.new_node(graph[condition].block, Op::Int(IntOp::Multiply), &args));
+                Some((nodes[nodes.len() - 1], range))
+            }
+            _ => None,
+        }
+    }
+
+    fn decides(&self, graph: &Graph, condition: Id) -> Option<bool> {
+        let (Op::Compare(comparison), &[a, b]) = (graph[condition].op, &graph[condition].args[..]) else {
+            return None;
+        };
+        let (left, right) = (self.range(graph, a), self.range(graph, b));
+        let less = left.high < right.low || self.facts.get(&(LESS, graph.root(a), graph.root(b))).is_some();
+        match comparison {
+            Comparison::Below => (less && left.low >= 0).then_some(true),
+            Comparison::Equal => (less || right.high < left.low).then_some(false),
+            Comparison::Less => {
+                if less {
+                    Some(true)
+                } else {
+                    (left.low >= right.high).then_some(false)
+                }
+            }
+            Comparison::LessEqual => {
+                if left.high <= right.low {
+                    Some(true)
+                } else {
+                    (left.low > right.high).then_some(false)
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! When to compile, and when to compile again.
+//!
+//! Code is never invalidated: all that it assumes, it checks. Once it has missed often enough it is
+//! compiled again from the newer feedback, and after several such rounds with less trust in it.
+
+use std::cell::Cell;
+use std::io::Write;
+use std::time::Instant;
+
+use aipo_compiler::hir::FuncId;
+use aipo_vm::Vm;
+use aipo_vm::bytecode::Place;
+use aipo_vm::kinds::Kinds;
+use aipo_vm::native::{Cause, Exit, Tier};
+use aipo_vm::trace::function_name;
+use rustc_hash::FxHashMap;
+
+use crate::backend::{Compiled, Job};
+use crate::build::{Request, Trust, build};
+use crate::lower::Target;
+use crate::worker::Worker;
+use crate::{Options, Stats};
+
+const DEFAULT_THRESHOLD: u32 = 500;
+/// The versions from which code that has not run is compiled too, and from which nothing is assumed.
+const THOROUGH_VERSION: u32 = 7;
+const LAST_VERSION: u32 = 11;
+/// How many SSA nodes all the entries of one function may cost together.
+const FUNCTION_BUDGET: usize = 400_000;
+
+/// The native code for one entry.
+struct Unit {
+    request: Request,
+    version: u32,
+    misses: u32,
+    /// Its next version is being compiled, or there will be none.
+    settled: bool,
+}
+
+/// The native tier.
+pub struct Jit {
+    options: Options,
+    worker: Option<Result<Worker, String>>,
+    units: FxHashMap<Place, Unit>,
+    spent: FxHashMap<FuncId, usize>,
+    guard_countdown: Box<Cell<u32>>,
+    pub(crate) stats: Stats,
+    pub(crate) dumps: String,
+}
+
+impl Jit {
+    /// `None` on a machine that there is no native code for.
+    pub fn new(options: Options) -> Option<Jit> {
+        cfg!(any(target_arch = "x86_64", target_arch = "aarch64")).then(|| Jit {
+            guard_countdown: Box::new(Cell::new(options.fail_guards.unwrap_or(0).max(1))),
+            options,
+            worker: None,
+            units: FxHashMap::default(),
+            spent: FxHashMap::default(),
+            stats: Stats::default(),
+            dumps: String::new(),
+        })
+    }
+
+    fn log(&self, message: impl FnOnce() -> String) {
+        if self.options.log {
+            _ = writeln!(std::io::stderr(), "jit: {}", message());
+        }
+    }
+
+    fn compile(&mut self, vm: &mut Vm, entry: Place) {
+        let (started, Some(unit)) = (Instant::now(), self.units.get_mut(&entry)) else { return };
+        (unit.settled, unit.misses) = (true, 0);
+        unit.request.trust = match unit.version {
+            _ if self.options.threshold == Some(0) => Trust::None,
+            ..THOROUGH_VERSION => Trust::Full,
+            THOROUGH_VERSION..LAST_VERSION => Trust::Kinds,
+            LAST_VERSION.. => Trust::None,
+        };
+        let spent = self.spent.entry(entry.function).or_default();
+        let building = || stacker::maybe_grow(256 << 10, 2 << 20, || build(vm, &unit.request));
+        let Some(built) = (*spent < FUNCTION_BUDGET).then(building).flatten() else {
+            return self.log(|| format!("{} is too large, and stays interpreted", describe(vm, entry)));
+        };
+        *spent += built.graph.nodes.len();
+        let failing_guards =
+            self.options.fail_guards.map(|period| (period.max(1), self.guard_countdown.as_ptr() as usize));
+        let target = Target { entry, version: unit.version, addresses: vm.addresses(), failing_guards };
+        self.stats.instructions.extend(built.instructions);
+        self.stats.compile_ms += started.elapsed().as_secs_f64() * 1e3;
+        self.log(|| {
+            let mut names: Vec<&str> =
+                built.inlined.iter().map(|id| function_name(&vm.program.functions[*id])).collect();
+            names.sort_unstable();
+            names.dedup();
+            let inlining =
+                if names.is_empty() { String::new() } else { format!(", inlining {}", names.join(", ")) };
+            format!("compiling {}, version {}{inlining}", describe(vm, entry), target.version)
+        });
+        match self.worker.get_or_insert_with(|| Worker::start(self.options.threshold.is_none())) {
+            Ok(worker) => worker.submit(Job { graph: built.graph, target, dump: self.options.dump }),
+            Err(error) => {
+                let error = error.clone();
+                self.log(|| format!("cannot compile: {error}"));
+            }
+        }
+    }
+
+    fn install_finished(&mut self, vm: &mut Vm) {
+        while let Some(Ok(worker)) = &mut self.worker
+            && let Some(compiled) = worker.take_finished()
+        {
+            self.install(vm, compiled);
+        }
+    }
+
+    fn install(&mut self, vm: &mut Vm, Compiled { target, code, time, dump }: Compiled) {
+        let (milliseconds, name) = (time.as_secs_f64() * 1e3, |vm: &Vm| describe(vm, target.entry));
+        self.stats.compile_ms += milliseconds;
+        let (code, size) = match code {
+            Ok(code) => code,
+            Err(error) => return self.log(|| format!("{} stays interpreted: {error}", name(vm))),
+        };
+        // SAFETY: the code was built from this `Vm`'s bytecode, and the worker keeps it until `discard`.
+        unsafe { vm.install(target.entry, code) };
+        self.stats.compiled += 1;
+        self.units.entry(target.entry).and_modify(|unit| unit.settled = unit.version >= LAST_VERSION);
+        self.log(|| {
+            format!("installed {}: {size} bytes in {milliseconds:.2} ms\n{dump}", name(vm))
+                .trim_end()
+                .to_owned()
+        });
+        if self.options.dump.is_some() {
+            self.dumps += &format!("{}:\n{dump}\n", name(vm));
+        }
+        if self.options.perf_map {
+            let path = format!("/tmp/perf-{}.map", std::process::id());
+            let map = std::fs::File::options().create(true).append(true).open(path);
+            _ = map.and_then(|mut map| {
+                writeln!(map, "{:x} {size:x} {} v{}", code as usize, name(vm), target.version)
+            });
+        }
+    }
+
+    /// Tells the feedback what the interpreter, which carries on after the exit, will not see.
+    fn note(&mut self, vm: &Vm, exit: &Exit) {
+        let (frame, registers) = (&exit.frames[0], vm.running_registers());
+        let live = frame.registers.iter().map(|entry| usize::from(entry.0));
+        if let (Cause::Entry, Some(unit)) = (exit.cause, self.units.get_mut(&exit.entry)) {
+            live.for_each(|register| unit.request.registers[register] |= registers[register].kinds());
+        } else if let (1, Some(code)) = (frame.place.pc, &vm.routine(frame.place.function).code) {
+            let parameters =
+                live.filter_map(|register| Some((code.arguments.get(register)?, registers[register])));
+            parameters.for_each(|(seen, argument)| seen.update(|seen| seen | argument.kinds()));
+        }
+    }
+}
+
+fn describe(vm: &Vm, place: Place) -> String {
+    let name = function_name(&vm.program.functions[place.function]);
+    if place.pc == 0 { name.to_owned() } else { format!("{name} at instruction {}", place.pc) }
+}
+
+impl Tier for Jit {
+    fn threshold(&self) -> u32 {
+        self.options.threshold.unwrap_or(DEFAULT_THRESHOLD)
+    }
+
+    fn request(&mut self, vm: &mut Vm, entry: Place) {
+        if !self.units.contains_key(&entry) {
+            let kinds = || vm.running_registers().iter().map(|value| value.kinds()).collect();
+            let registers: Vec<Kinds> = if entry.pc == 0 { Vec::new() } else { kinds() };
+            let request = Request { entry, trust: Trust::Full, registers };
+            self.units.insert(entry, Unit { request, version: 0, misses: 0, settled: false });
+            self.compile(vm, entry);
+        }
+        self.install_finished(vm);
+    }
+
+    fn missed(&mut self, vm: &mut Vm, exit: &Exit) {
+        self.stats.exits.insert(exit.cause.name());
+        self.note(vm, exit);
+        let current = |unit: &&mut Unit| unit.version == exit.version && !unit.settled;
+        if let Some(unit) = self.units.get_mut(&exit.entry).filter(current) {
+            unit.misses += 1;
+            // Waiting longer each time lets the interpreter see more of what was missing.
+            if unit.misses >= 3 << unit.version.min(7) {
+                unit.version += 1;
+                let place = exit.frames[0].place;
+                if let (Cause::Hoisted, Some(code)) = (exit.cause, &vm.routine(place.function).code) {
+                    code.sites[place.pc - 1].misses.update(|misses| misses.saturating_add(1));
+                }
+                self.log(|| {
+                    format!(
+                        "{} keeps leaving to {}: {}",
+                        describe(vm, exit.entry),
+                        describe(vm, place),
+                        exit.cause.name()
+                    )
+                });
+                self.compile(vm, exit.entry);
+            }
+        }
+        self.install_finished(vm);
+    }
+
+    fn discard(&mut self) {
+        self.worker = None;
+        self.units.clear();
+        self.spent.clear();
+    }
+}

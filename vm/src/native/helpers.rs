@@ -1,0 +1,289 @@
+//! What native code calls for whatever it has no inline path for.
+//!
+//! Most have the form of a primitive, and only pass their arguments on to an operator.
+
+use aipo_compiler::hir::{BinaryOp, FuncId, InterfaceId, Symbol, UnaryOp};
+
+use crate::bytecode::{Instr, Mode, Place};
+use crate::fault::{Outcome, Stop};
+use crate::interpreter::{Bound, Context};
+use crate::object::table::Entry;
+use crate::object::{List, Str, Table};
+use crate::operators::{Callee, Element};
+use crate::primitives::{Arguments, PrimitiveEntry, primitives};
+use crate::value::{Tag, Value};
+use crate::vm::Vm;
+
+primitives![
+    add,
+    subtract,
+    multiply,
+    divide,
+    quotient,
+    remainder,
+    equal,
+    not_equal,
+    less,
+    less_equal,
+    greater,
+    greater_equal,
+    range,
+    negate,
+    not,
+    concatenate,
+    index,
+    has_index_hook,
+    set_index,
+    get_member,
+    set_field,
+    probe,
+    conforms,
+    require_iterable,
+    next,
+    append,
+    new_dict,
+    put,
+    freeze,
+    fail,
+    roll_back,
+];
+
+/// A helper of the table above, or one of those that take a count and then that many values.
+pub fn named(name: &str) -> PrimitiveEntry {
+    match name {
+        "interpolate" => interpolate,
+        "new_list" => new_list,
+        "spawn" => spawn,
+        "call" => call,
+        _ => PRIMITIVES.iter().find(|helper| helper.name == name).expect("the helper exists").entry,
+    }
+}
+
+macro_rules! binary_helpers {
+    ($($name:ident $operator:ident,)*) => {
+        $(fn $name(vm: &mut Vm, a: Value, b: Value) -> Outcome<Value> {
+            vm.binary(BinaryOp::$operator, a, b)
+        })*
+
+        pub fn binary_helper(operator: BinaryOp) -> &'static str {
+            match operator {
+                $(BinaryOp::$operator => stringify!($name),)*
+            }
+        }
+    };
+}
+binary_helpers! {
+    add Add, subtract Subtract, multiply Multiply, divide Divide, quotient Quotient, remainder Remainder,
+    equal Equal, not_equal NotEqual, less Less, less_equal LessEqual, greater Greater,
+    greater_equal GreaterEqual, range Range,
+}
+
+fn negate(vm: &mut Vm, operand: Value) -> Outcome<Value> {
+    vm.unary(UnaryOp::Negate, operand)
+}
+
+fn not(vm: &mut Vm, operand: Value) -> Outcome<Value> {
+    vm.unary(UnaryOp::Not, operand)
+}
+
+fn has_index_hook(vm: &mut Vm, object: Value, index: Value) -> bool {
+    vm.has_index_hook(object, index)
+}
+
+fn concatenate(vm: &mut Vm, head: Str, tail: Str) -> Outcome<Str> {
+    vm.heap.concatenate(head, tail)
+}
+
+fn index(vm: &mut Vm, object: Value, index: Value) -> Outcome<Value> {
+    vm.index(object, index)
+}
+
+fn set_index(vm: &mut Vm, object: Value, index: Value, value: Value) -> Outcome<Value> {
+    vm.set_index(object, index, value)
+}
+
+fn get_member(vm: &mut Vm, object: Value, name: i64) -> Outcome<Value> {
+    vm.get_member(object, Symbol::from_u32(name as u32))
+}
+
+fn set_field(vm: &mut Vm, object: Value, name: i64, value: Value) -> Outcome<Value> {
+    vm.set_field(object, Symbol::from_u32(name as u32), value)
+}
+
+fn probe(vm: &mut Vm, object: Value, name: i64) -> Outcome<Value> {
+    let callee = vm.callee(object, Symbol::from_u32(name as u32))?;
+    Ok(if let Callee::Value(value) = callee { value } else { Value::ABSENT })
+}
+
+fn conforms(vm: &mut Vm, value: Value, interface: i64) -> bool {
+    vm.conforms(value.shape(), InterfaceId::from_u32(interface as u32))
+}
+
+fn require_iterable(vm: &mut Vm, subject: Value) -> Outcome<()> {
+    vm.require_iterable(subject)
+}
+
+/// Gives the next cursor, or -1 at the end. The item, and then a Dict's value or else the item
+/// again, are left in the transfer area.
+fn next(vm: &mut Vm, subject: Value, cursor: i64) -> i64 {
+    let Some(Element { cursor, item, value }) = Element::at(subject, cursor) else { return -1 };
+    vm.native.transfer[..2].copy_from_slice(&[item.bits(), value.unwrap_or(item).bits()]);
+    cursor
+}
+
+fn append(vm: &mut Vm, list: List, item: Value) {
+    list.push(&mut vm.heap, item);
+}
+
+fn new_dict(vm: &mut Vm, capacity: usize) -> Value {
+    vm.new_dict(capacity)
+}
+
+fn put(vm: &mut Vm, dict: Table, key: Value, value: Value) -> Outcome<()> {
+    dict.insert(&mut vm.heap, key, value)
+}
+
+fn freeze(vm: &mut Vm, value: Value) -> Outcome<Value> {
+    vm.freeze(value)
+}
+
+fn fail(vm: &mut Vm, value: Value, origin: Value) -> Outcome<Value> {
+    vm.fail(value, origin)
+}
+
+fn roll_back(vm: &mut Vm) {
+    vm.journal.roll_back(&mut vm.heap, vm.context.depth());
+}
+
+/// The values after the count. It is also the safe point that each helper starts with.
+#[inline(always)]
+fn counted<'a>(vm: &mut Vm, arguments: Arguments) -> &'a [Value] {
+    vm.collect_if_due();
+    // SAFETY: native code stores a count and then that many values, which outlive the helper.
+    unsafe { std::slice::from_raw_parts(arguments.0.add(1), (*arguments.0).as_int().unwrap_or(0) as usize) }
+}
+
+extern "C" fn interpolate(vm: &mut Vm, arguments: Arguments) -> Value {
+    let parts = counted(vm, arguments);
+    let text = vm.interpolate(parts);
+    vm.value_or_stopped(text)
+}
+
+extern "C" fn new_list(vm: &mut Vm, arguments: Arguments) -> Value {
+    let items = counted(vm, arguments);
+    vm.heap.list(items).value()
+}
+
+/// Takes the function, and then its parameters.
+extern "C" fn spawn(vm: &mut Vm, arguments: Arguments) -> Value {
+    let values = counted(vm, arguments);
+    let task = vm.spawn(FuncId::from_u32(values[0].payload() as u32), &values[1..]);
+    vm.value_or_stopped(task)
+}
+
+/// Any call. It takes the call's place, its callee register and then its arguments.
+extern "C" fn call(vm: &mut Vm, arguments: Arguments) -> Value {
+    let [place, callee, args @ ..] = counted(vm, arguments) else { unreachable!("there are two or more") };
+    let place = Place::from_value(*place).expect("it is a place");
+    let code = vm.routine(place.function).code.clone().expect("it has been compiled");
+    let instr = code.ops[place.pc].instr;
+    let mode = instr.call_site().map_or(Mode::default(), |site| site.mode);
+    let plain = callee.as_function().filter(|function| {
+        matches!(instr, Instr::CallValue { .. })
+            && !callee.has_tag(Tag::BOUND)
+            && !mode.has(Mode::NAMED)
+            && vm.routine(function.id()).params as usize == args.len()
+            && vm.routine(function.id()).takes_plainly(args.len())
+            && !args.iter().any(|argument| argument.is_failure())
+    });
+    let bound = match plain {
+        Some(function) => Ok(Bound::Frame(function.id(), args.iter().chain([callee]).copied().collect())),
+        None => vm.bind_call(&code, place.pc, *callee, args),
+    };
+    match bound {
+        Ok(Bound::Result(value)) => value,
+        Ok(Bound::Frame(function, values)) => {
+            let context = vm.context.callee(mode, vm.routine(function).depth_step);
+            if context.0 >= Context::TOO_DEEP {
+                return vm.stopped(Stop::too_deep());
+            }
+            // On the native stack, the collector sees them until the callee has read them.
+            let mut frame = values;
+            // SAFETY: these are the function's parameters and its closure.
+            unsafe { call_function(frame.as_mut_ptr(), context, vm, function.as_u32()) }
+        }
+        Err(stop) => vm.stopped(stop),
+    }
+}
+
+/// Calls a function's native code if it has or can get some, and otherwise leaves into it.
+///
+/// # Safety
+/// `frame` holds the function's parameters and then its closure.
+#[inline]
+pub unsafe extern "C" fn call_function(
+    frame: *mut Value,
+    context: Context,
+    vm: &mut Vm,
+    function: u32,
+) -> Value {
+    let function = FuncId::from_u32(function);
+    if vm.routine(function).native.is_none()
+        && let Err(stop) = vm.hurry(function)
+    {
+        return vm.stopped(stop);
+    }
+    let routine = vm.routine(function);
+    // SAFETY: by the caller's promise, and that made to `install`.
+    unsafe {
+        if let Some(code) = routine.native {
+            return code(frame, context);
+        }
+        let registers = (0..=routine.params as u16).map(|register| (register, *frame.add(register.into())));
+        vm.native.unwound.push(Place { function, pc: 0 }, context, registers);
+    }
+    Value::STOPPED
+}
+
+impl Vm {
+    /// Native code calls a function that has none. Each such call is costly, so it is hot sooner.
+    #[cold]
+    fn hurry(&mut self, function: FuncId) -> Outcome<()> {
+        const PATIENCE: u32 = 24;
+        let code = self.code(function)?;
+        let feedback = &code.ops[0].feedback;
+        feedback.y.update(|due| due.min(feedback.x.get().max(PATIENCE)));
+        if feedback.x >= feedback.y {
+            self.with_tier(|tier, vm| tier.request(vm, Place { function, pc: 0 }));
+        }
+        Ok(())
+    }
+}
+
+/// The entry of an Int or String key, or null.
+pub extern "C" fn find_entry(table: Table, key: Value) -> *mut Entry {
+    table.find(key).ok().flatten().unwrap_or(std::ptr::null_mut())
+}
+
+/// Whether two Strings are equal.
+pub extern "C" fn same_text(a: Str, b: Str) -> usize {
+    a.equals(b).into()
+}
+
+/// Leaves the run of a size class with a free cell.
+pub extern "C" fn refill(vm: &mut Vm, class: usize) {
+    vm.collect_if_due();
+    vm.heap.refill(class);
+}
+
+/// Makes room for one more element.
+pub extern "C" fn grow_list(vm: &mut Vm, list: List) {
+    vm.collect_if_due();
+    list.reserve(&mut vm.heap, 1);
+}
+
+/// The slow path of the write barrier.
+pub extern "C" fn remember(vm: &mut Vm, holder: Value, slot: *const Value) {
+    let length = holder.as_list().map(List::len).or(holder.as_table().map(Table::len));
+    vm.heap.remember_slot(holder.header(), length.unwrap_or(0), slot);
+}
