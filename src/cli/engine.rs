@@ -5,6 +5,7 @@ use std::io::Write;
 use aipo::{Config, Debugging, Output};
 
 use super::capabilities::Capabilities;
+use super::stats::Stats;
 use super::{Exit, Outcome};
 
 #[derive(clap::Args, Default)]
@@ -58,15 +59,8 @@ impl Engine {
         if self.js { Err(Exit::Usage(format!("`aipo {command}` does not take --js"))) } else { self.config() }
     }
 
-    /// Does what `--jit-stats` asks for, after a run.
-    pub fn report_stats(&self, run: &mut aipo::Run) {
-        #[cfg(feature = "jit")]
-        let stats = serde_json::json!(aipo_jit::stats(run.vm()));
-        #[cfg(not(feature = "jit"))]
-        let stats = serde_json::json!({ "compiled": 0, "resumes": run.vm().counters().resumes });
-        if self.jit_stats {
-            _ = writeln!(std::io::stderr(), "{stats}");
-        }
+    pub fn stats(&self) -> Stats {
+        Stats::new(self.jit_stats)
     }
 
     pub fn config(&self) -> Outcome<Config> {

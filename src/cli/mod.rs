@@ -17,6 +17,7 @@ mod profile;
 mod repl;
 mod run;
 mod simulation;
+mod stats;
 mod sweep;
 mod test;
 mod trace;

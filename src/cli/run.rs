@@ -60,7 +60,7 @@ fn run_natively(args: &Args, program: Program, config: &Config, trace: Option<&T
     if matches!(outcome, Ok(()) | Err(Exit::Status(_))) {
         args.input.messages.show(&run.take_warnings());
     }
-    args.engine.report_stats(&mut run);
+    args.engine.stats().add(run.vm());
     // The process is about to end, which frees the heap faster than a walk over it would.
     std::mem::forget((run, program));
     outcome

@@ -174,6 +174,11 @@ impl Runtime {
         self.vm.heap.used_bytes()
     }
 
+    #[doc(hidden)]
+    pub fn vm(&self) -> &Vm {
+        &self.vm
+    }
+
     fn lookup(&self, name: &str) -> Result<Value> {
         let value = self.compiler.lookup(name).and_then(|definition| match definition {
             Definition::Function(function) => Some(Value::function(function)),

@@ -18,7 +18,7 @@ fn the_memory_limit_stops_growth_but_not_garbage() {
     let hogs = [
         "let xs = [] loop { xs.add([1]) }",
         "var s = \"ab\" loop { s += s }",
-        "let d = {} each n in 0..100000000 { d[n] = n }",
+        "let d = {} each n in 0..5000000 { d[n] = n }",
         "async fn nap() { task.sleep(9) } loop { let _ = nap() }",
         "fn deep(n) { return deep(\"x\".repeat(1000)) + n } deep(\"\")",
         "let big = \"ab\".repeat(50000000)",

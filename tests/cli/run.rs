@@ -107,8 +107,23 @@ fn output_to_a_terminal_is_prompt() {
 }
 
 #[test]
+fn jit_stats_are_the_last_line_of_stderr() {
+    let source = "test(\"naps\") do { repeat 100 { task.sleep(1) } 1 // 0 }";
+    let project = Project::with(&[("a_test.aipo", source)]);
+    for command in [&["run", "a_test.aipo"][..], &["test"], &["profile", "a_test.aipo"], &["repl"]] {
+        let ran = project.run_with_input(&[command, &["--jit-stats", "--jit-threshold=0"]].concat(), source);
+        let stats: serde_json::Value = serde_json::from_str(ran.stderr.lines().last().unwrap()).unwrap();
+        assert!(stats["compiled"].as_u64() > Some(0) && stats["compile_ms"].is_f64(), "{command:?}: {stats}");
+        assert_eq!([&stats["native_suspends"], &stats["native_resumes"]], [100; 2], "{command:?}");
+    }
+    aipo(&["run", "--no-jit", "--jit-stats", "-e", "1"]).fails(0, r#""compiled":0"#);
+}
+
+#[test]
 fn disasm_lists_functions_and_runs_nothing() {
-    let ran = aipo(&["disasm", "-e", "fn area(w) { return w * w }\nenv.exit(area(3))"]);
-    assert!(ran.status == 0 && ran.stdout.contains("area"), "{ran:?}");
+    for form in ["--library", "--ssa", "--clif", "--asm"] {
+        let ran = aipo(&["disasm", form, "-e", "fn area(w) { return w * w }\nenv.exit(area(3))"]);
+        assert!(ran.status == 0 && ran.stdout.contains("area"), "{form}: {ran:?}");
+    }
     aipo(&["disasm", "-e", "nothing"]).fails(1, "AIPO_SEM_UNKNOWN_NAME");
 }

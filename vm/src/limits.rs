@@ -79,6 +79,11 @@ impl Watch {
         quiet
     }
 
+    #[inline]
+    fn is_out_of_memory(&self) -> bool {
+        self.signals.0.load(Ordering::Relaxed) & OUT_OF_MEMORY != 0
+    }
+
     #[cold]
     fn out_of_memory(&self) -> Stop {
         Stop::fault("OUT_OF_MEMORY", format!("the memory limit of {} bytes is exceeded", self.memory))
@@ -126,15 +131,14 @@ impl Vm {
         if bytes > self.watch.memory { Err(self.watch.out_of_memory()) } else { Ok(()) }
     }
 
-    /// Faults if a collection has found the memory limit exceeded. Code that makes no call and has no
-    /// loop would otherwise never notice.
+    /// Faults if a collection has found the memory limit exceeded, and forgets it. A host calls it
+    /// after each run, which may have ended before it noticed.
     #[inline]
     pub fn check_memory(&self) -> Outcome<()> {
-        let signals = &self.watch.signals.0;
-        if signals.load(Ordering::Relaxed) & OUT_OF_MEMORY == 0 {
+        if !self.watch.is_out_of_memory() {
             return Ok(());
         }
-        signals.fetch_and(!OUT_OF_MEMORY, Ordering::Relaxed);
+        self.watch.signals.0.fetch_and(!OUT_OF_MEMORY, Ordering::Relaxed);
         Err(self.watch.out_of_memory())
     }
 
@@ -145,7 +149,9 @@ impl Vm {
             return Ok(());
         }
         self.collect_if_due();
-        self.check_memory()
+        // The signal stays raised: when native code meets a fault it only leaves, to run the
+        // instruction again.
+        if self.watch.is_out_of_memory() { Err(self.watch.out_of_memory()) } else { Ok(()) }
     }
 
     /// To be called after a collection.

@@ -55,6 +55,7 @@ pub fn execute(args: &Args) -> Outcome {
     let samples = start_sampling(&mut run, interrupt);
     let started = Instant::now();
     let outcome = run.execute().map_err(|error| input.messages.fail(error));
+    engine.stats().add(run.vm());
     let (took, samples) = (started.elapsed(), samples.borrow());
 
     console::print(&views::tables(&samples, program.sources(), took, args.top))?;

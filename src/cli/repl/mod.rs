@@ -26,6 +26,12 @@ pub fn execute(engine: &Engine) -> Outcome {
             ". Tab completes, and Ctrl-D leaves."
         ))?;
     }
+    let outcome = converse(&mut runtime, &mut prompt, &interrupt);
+    engine.stats().add(runtime.vm());
+    outcome
+}
+
+fn converse(runtime: &mut Runtime, prompt: &mut Prompt, interrupt: &Interrupt) -> Outcome {
     let messages = Messages::default();
     while let Some(entry) = prompt.read(runtime.names())? {
         interrupt.reset();

@@ -17,6 +17,7 @@ use super::engine::{Engine, flush_on_ctrl_c};
 use super::messages::Messages;
 use super::node::{self, Finished};
 use super::simulation::Simulation;
+use super::stats::Stats;
 use super::{Exit, Outcome, console, files};
 
 const DEFAULT_SEED: i64 = 0x1234_5678;
@@ -45,7 +46,8 @@ pub fn execute(args: &Args) -> Outcome {
     if !args.engine.js {
         flush_on_ctrl_c(&config.output);
     }
-    let mut runner = Runner { args, config, progress: Progress::new(args.messages.format) };
+    let mut runner =
+        Runner { args, config, stats: args.engine.stats(), progress: Progress::new(args.messages.format) };
     paths.iter().try_for_each(|path| runner.file(path))?;
     runner.progress.finish()
 }
@@ -53,6 +55,7 @@ pub fn execute(args: &Args) -> Outcome {
 struct Runner<'a> {
     args: &'a Args,
     config: Config,
+    stats: Stats,
     progress: Progress,
 }
 
@@ -134,6 +137,7 @@ impl Runner<'_> {
         let mut run = Run::new(program, config);
         run.vm().host.tests = Some(TestPlan { selected, names: Vec::new() });
         let outcome = run.execute();
+        self.stats.add(run.vm());
         let test_names = run.vm().host.tests.take().unwrap_or_default().names;
         Ok(Finished { outcome, warnings: run.take_warnings(), test_names })
     }
