@@ -61,6 +61,7 @@ fn tokens_that_would_fuse_stay_apart() {
 fn blank_and_broken_files() {
     assert_eq!(formatted("\n \n"), "");
     assert_eq!(formatted("}\n) fn (\nx"), "}\n) fn (\n    x\n");
+    assert_eq!(format(FileId(0), "f\"{a\" + 1").unwrap_err().code, Code::UnexpectedToken);
     assert_eq!(format(FileId(0), "a;").unwrap_err().code, Code::UnexpectedCharacter);
     assert_eq!(format(FileId(0), &"{\n".repeat(100_000)).unwrap_err().code, Code::NestingTooDeep);
 }

@@ -19,7 +19,7 @@ const MAX_INDENT: usize = 256;
 /// Formats normalised text, or gives its first lexical error.
 pub fn format(file: FileId, text: &str) -> Result<String, Diagnostic> {
     let (tokens, errors) = lexer::tokenize(file, text, 0..text.len(), Comments::Keep);
-    if let Some(error) = errors.into_iter().next() {
+    if let Some(error) = errors.into_iter().next().or_else(|| unclosed_placeholder(file, &tokens)) {
         return Err(error);
     }
     let source = Source::new(text, &tokens);
@@ -51,6 +51,20 @@ pub fn format(file: FileId, text: &str) -> Result<String, Diagnostic> {
         output.push('\n');
     }
     Ok(output)
+}
+
+/// Where an f-string with an unclosed placeholder ends is a guess, which respacing could change.
+fn unclosed_placeholder(file: FileId, tokens: &[Token]) -> Option<Diagnostic> {
+    let mut open = Vec::new();
+    for token in tokens {
+        match token.kind {
+            Kind::PlaceholderStart => open.push(token),
+            Kind::PlaceholderEnd => _ = open.pop(),
+            _ => {}
+        }
+    }
+    let span = Span::new(file, open.first()?.range());
+    Some(Diagnostic::new(Code::UnexpectedToken, span, "this f-string has a placeholder that is never closed"))
 }
 
 /// A token as the formatter sees it: an f-string is one string, and a keyword after a dot is a name.
