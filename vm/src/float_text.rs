@@ -51,17 +51,34 @@ pub fn write_plain(float: f64, out: &mut String) {
 
 /// Appends a Float that is not negative, with `decimals` decimals. Halves round up.
 pub fn write_fixed(magnitude: f64, decimals: usize, out: &mut String) {
+    if let Some(scaled) = scaled_by_tens(magnitude, decimals) {
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(scaled);
+        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(decimals));
+        out.push_str(if whole.is_empty() { "0" } else { whole });
+        out.extend((decimals > 0).then_some('.').into_iter().chain(repeat_n('0', decimals - fraction.len())));
+        return out.push_str(fraction);
+    }
     // `std` rounds halves to even. A half is exactly the case that one more decimal holds it all.
     let doubled = libm::scalbn(magnitude, decimals as i32 + 1);
     if doubled % 2.0 != 1.0 {
         _ = write!(out, "{magnitude:.decimals$}");
-    } else if decimals == 0 {
-        write_whole(magnitude + 0.5, out);
     } else {
-        // Such a number ends in 25 or 75, so rounding up carries nothing.
+        // The halves that get here have many decimals, and end in 25 or 75, so nothing carries.
         _ = write!(out, "{magnitude:.*}", decimals + 1);
         let last = if out.ends_with("25") { '3' } else { '8' };
         out.truncate(out.len() - 2);
         out.push(last);
     }
+}
+
+/// `magnitude * 10^decimals`, rounded, if exact 128-bit arithmetic can find it and it fits 64 bits.
+fn scaled_by_tens(magnitude: f64, decimals: usize) -> Option<u64> {
+    const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+    let bits = magnitude.to_bits();
+    let significand = bits & ((1 << FRACTION_BITS) - 1) | 1 << FRACTION_BITS;
+    // The magnitude is `significand / 2^(shift + 1)`. Zero and the subnormals shift out entirely.
+    let shift = 1074_u32.checked_sub((bits >> FRACTION_BITS) as u32)?;
+    let product = u128::from(significand) * u128::from(10_u64.checked_pow(decimals as u32)?);
+    u64::try_from(product.checked_shr(shift).unwrap_or(0).div_ceil(2)).ok()
 }

@@ -9,6 +9,7 @@ use aipo_vm::object::record::UNFINISHED;
 use aipo_vm::value::Tag;
 
 use super::access::{PLAIN_KEYS, STORABLE};
+use super::affixes::Side;
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, Rounding};
 
@@ -67,6 +68,14 @@ fn usual_cases(name: &str) -> Option<Vec<Intrinsic>> {
             return Some(vec![long, |b, args| {
                 b.require_short_ascii(args[0]).map(|(_, length)| b.boxed(length))
             }]);
+        }
+        "string_starts_with" => {
+            let long: Intrinsic = |b, args| b.long_text_has_affix(args, Side::Start);
+            return Some(vec![long, |b, args| b.short_text_has_affix(args, Side::Start)]);
+        }
+        "string_ends_with" => {
+            let long: Intrinsic = |b, args| b.long_text_has_affix(args, Side::End);
+            return Some(vec![long, |b, args| b.short_text_has_affix(args, Side::End)]);
         }
         "float" => {
             let int: Intrinsic = |b, args| b.number(args[0], Kinds::INT).map(|float| b.boxed(float));

@@ -5,6 +5,7 @@
 //! thread, and the graph that it makes is all that the compiler's thread sees.
 
 mod access;
+mod affixes;
 mod analysis;
 mod arithmetic;
 mod calls;

@@ -21,19 +21,37 @@ fn mapped(vm: &mut Vm, text: Str, ascii: fn(&mut str), unicode: fn(&str) -> Stri
 }
 
 fn string_lower(vm: &mut Vm, text: Str) -> Outcome<Str> {
-    mapped(vm, text, str::make_ascii_lowercase, str::to_lowercase)
+    mapped(vm, text, str::make_ascii_lowercase, |text| {
+        // Sigma is the only letter whose lower case depends on its neighbours.
+        if text.contains('Σ') { text.to_lowercase() } else { lower_each(text) }
+    })
 }
 
 fn string_upper(vm: &mut Vm, text: Str) -> Outcome<Str> {
-    mapped(vm, text, str::make_ascii_uppercase, str::to_uppercase)
+    mapped(vm, text, str::make_ascii_uppercase, |text| {
+        map_each(text.to_ascii_uppercase(), char::to_uppercase)
+    })
 }
 
 fn string_lower_each(vm: &mut Vm, text: Str) -> Outcome<Str> {
-    mapped(vm, text, str::make_ascii_lowercase, |text| lower_each(text).collect())
+    mapped(vm, text, str::make_ascii_lowercase, lower_each)
 }
 
-fn lower_each(text: &str) -> impl Iterator<Item = char> {
-    text.chars().flat_map(char::to_lowercase)
+fn lower_each(text: &str) -> String {
+    map_each(text.to_ascii_lowercase(), char::to_lowercase)
+}
+
+/// Maps the characters beyond ASCII, and copies the runs between them whole.
+fn map_each<Mapped: Iterator<Item = char>>(text: String, map: impl Fn(char) -> Mapped) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut rest = text.chars();
+    while let Some(run) = rest.as_str().bytes().position(|byte| !byte.is_ascii()) {
+        let (ascii, beyond) = rest.as_str().split_at(run);
+        out.push_str(ascii);
+        rest = beyond.chars();
+        out.extend(rest.next().into_iter().flat_map(&map));
+    }
+    out + rest.as_str()
 }
 
 fn string_capitalize(vm: &mut Vm, text: Str) -> Outcome<Str> {
@@ -41,8 +59,8 @@ fn string_capitalize(vm: &mut Vm, text: Str) -> Outcome<Str> {
         let first = text.find(|character: char| character.is_uppercase() || character.is_lowercase());
         let (before, rest) = text.split_at(first.unwrap_or(text.len()));
         let mut rest = rest.chars();
-        let capital = rest.next().into_iter().flat_map(char::to_uppercase);
-        lower_each(before).chain(capital).chain(lower_each(rest.as_str())).collect()
+        let capital: String = rest.next().into_iter().flat_map(char::to_uppercase).collect();
+        lower_each(before) + &capital + &lower_each(rest.as_str())
     })
 }
 

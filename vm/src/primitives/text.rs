@@ -35,6 +35,8 @@ primitives![
 
 /// Below this many bytes, preparing a vectorised search costs more than it saves.
 const SHORTEST_VECTORISED: usize = 16;
+/// Below this many, trying each occurrence of the first byte beats preparing `memmem`.
+const SHORTEST_PREPARED: usize = 256;
 
 fn string_byte_len(_: &mut Vm, text: Str) -> usize {
     text.byte_len()
@@ -46,6 +48,8 @@ fn search(text: &str, part: &str) -> Option<usize> {
     match *part.as_bytes() {
         [wanted] if text.len() < SHORTEST_VECTORISED => text.bytes().position(|byte| byte == wanted),
         [wanted] => memchr(wanted, text.as_bytes()),
+        [first, ..] if text.len() < SHORTEST_PREPARED => memchr_iter(first, text.as_bytes())
+            .find(|&offset| text.as_bytes()[offset..].starts_with(part.as_bytes())),
         _ => memmem::find(text.as_bytes(), part.as_bytes()),
     }
 }
@@ -60,10 +64,7 @@ fn string_contains(_: &mut Vm, text: Str, part: Str) -> bool {
 }
 
 fn string_starts_with(_: &mut Vm, text: Str, part: Str) -> bool {
-    text.as_str().as_bytes().first_chunk::<1>().is_none_or(|first| {
-        // Most calls end here, without the cost of calling `memcmp`.
-        part.as_str().as_bytes().first_chunk().is_none_or(|wanted| wanted == first)
-    }) && text.as_str().starts_with(part.as_str())
+    text.as_str().starts_with(part.as_str())
 }
 
 fn string_ends_with(_: &mut Vm, text: Str, part: Str) -> bool {
@@ -107,9 +108,17 @@ fn string_trim(vm: &mut Vm, text: Str, at_start: bool, at_end: bool) -> Str {
 
 /// Visits the byte offsets of the first `most` matches that do not overlap.
 #[inline(always)]
-fn for_each_match(text: &str, part: &str, most: usize, visit: impl FnMut(usize)) {
+fn for_each_match(text: &str, part: &str, most: usize, mut visit: impl FnMut(usize)) {
     match *part.as_bytes() {
         [wanted] => memchr_iter(wanted, text.as_bytes()).take(most).for_each(visit),
+        _ if text.len() < SHORTEST_PREPARED => {
+            let mut start = 0;
+            for _ in 0..most {
+                let Some(distance) = search(&text[start..], part) else { break };
+                visit(start + distance);
+                start += distance + part.len();
+            }
+        }
         _ => memmem::find_iter(text.as_bytes(), part).take(most).for_each(visit),
     }
 }
