@@ -8,12 +8,13 @@ use base64::engine::general_purpose::{NO_PAD, PAD};
 
 use super::primitives;
 use crate::fault::{Outcome, Stop};
-use crate::heap::Heap;
 use crate::object::{Bytes, Str, check_length};
 use crate::value::Value;
 use crate::vm::Vm;
 
 primitives![read_float, write_float, utf8_text, base64_text, base64_bytes, hex_text, hex_bytes];
+
+const PIECE: usize = 1536;
 
 fn read_float(vm: &mut Vm, bytes: Bytes, at: usize, size: usize, big_endian: bool) -> Outcome<f64> {
     let field = bytes.as_slice(&vm.heap).get(at..).unwrap_or_default();
@@ -53,14 +54,18 @@ fn utf8_text(vm: &mut Vm, bytes: Bytes) -> Outcome<Option<Str>> {
     check_length(string.char_len()).map(|()| Some(string))
 }
 
-/// Writes the content of a String or Bytes as ASCII digits.
-fn encode(heap: &mut Heap, data: Value, write: impl FnOnce(&[u8]) -> String) -> Outcome<Str> {
-    let digits = match (data.as_str(), data.as_bytes()) {
-        (Some(text), _) => write(text.as_str().as_bytes()),
-        (_, Some(bytes)) => write(bytes.as_slice(heap)),
+/// Writes the content of a String or Bytes as ASCII digits, a piece at a time so that they stay in
+/// the processor's cache. A piece is a whole number of base64 groups.
+fn encode(vm: &mut Vm, data: Value, write: impl Fn(&[u8], &mut String)) -> Outcome<Str> {
+    let text = data.as_str();
+    let content = match (&text, data.as_bytes()) {
+        (Some(text), _) => text.as_str().as_bytes(),
+        (_, Some(bytes)) => bytes.as_slice(&vm.heap),
         _ => return Err(Stop::mismatch("Bytes or String", data.kind().name())),
     };
-    Ok(heap.ascii(&digits))
+    vm.scratch.clear();
+    content.chunks(PIECE).for_each(|piece| write(piece, &mut vm.scratch));
+    Ok(vm.heap.ascii(&vm.scratch))
 }
 
 /// The standard alphabet with padding, the same without, and the URL-safe one.
@@ -79,7 +84,12 @@ static BASE64: LazyLock<[base64::engine::GeneralPurpose; 3]> = LazyLock::new(|| 
 
 fn base64_text(vm: &mut Vm, data: Value, url_safe: bool) -> Outcome<Str> {
     let [padded, _, for_urls] = &*BASE64;
-    encode(&mut vm.heap, data, |data| if url_safe { for_urls } else { padded }.encode(data))
+    let engine = if url_safe { for_urls } else { padded };
+    encode(vm, data, |piece, out| {
+        let mut digits = [0; PIECE / 3 * 4];
+        let length = engine.encode_slice(piece, &mut digits).expect("a piece's digits fit");
+        out.push_str(simdutf8::basic::from_utf8(&digits[..length]).expect("digits are ASCII"));
+    })
 }
 
 fn base64_bytes(vm: &mut Vm, digits: Str) -> Option<Bytes> {
@@ -101,7 +111,7 @@ fn base64_bytes(vm: &mut Vm, digits: Str) -> Option<Bytes> {
 }
 
 fn hex_text(vm: &mut Vm, data: Value) -> Outcome<Str> {
-    encode(&mut vm.heap, data, faster_hex::hex_string)
+    encode(vm, data, |piece, out| _ = faster_hex::hex_append(piece, out))
 }
 
 fn hex_bytes(vm: &mut Vm, digits: Str) -> Option<Bytes> {

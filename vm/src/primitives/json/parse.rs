@@ -11,7 +11,8 @@ use crate::vm::Vm;
 
 pub(super) fn json_parse(vm: &mut Vm, text: Str) -> Result<Value, String> {
     let mut reader = serde_json::Deserializer::from_str(text.as_str());
-    let mut builder = Builder { heap: &mut vm.heap, items: Vec::new(), recent: [Str::EMPTY; 64] };
+    let mut builder =
+        Builder { heap: &mut vm.heap, items: Vec::new(), recent: [Str::EMPTY; 64], sizes: [0; 8], depth: 0 };
     let value = builder.deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
     value.map_err(|error| format!("json.parse error: {}", describe(&error, text.as_str())))
 }
@@ -34,6 +35,9 @@ struct Builder<'h> {
     items: Vec<Value>,
     /// Keys recur from object to object. Sharing one String saves its memory and its hashing.
     recent: [Str; 64],
+    /// The size of the latest object at each depth of objects, which the next is likely to have too.
+    sizes: [u8; 8],
+    depth: usize,
 }
 
 impl<'de> DeserializeSeed<'de> for &mut Builder<'_> {
@@ -94,7 +98,9 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Value, A::Error> {
-        let dict = self.heap.dict();
+        let (dict, depth) = (self.heap.dict(), self.depth % self.sizes.len());
+        dict.reserve(self.heap, self.sizes[depth].into());
+        self.depth += 1;
         while let Some(key) = object.next_key_seed(Key(self))? {
             if let Ok(Some(_)) = dict.get(key.value()) {
                 return Err(Error::custom(format_args!("duplicate object key: '{}'", key.as_str())));
@@ -102,6 +108,8 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
             let value = object.next_value_seed(&mut *self)?;
             dict.insert(self.heap, key.value(), value).map_err(|_| Error::custom("too many keys"))?;
         }
+        self.depth -= 1;
+        self.sizes[depth] = dict.len().min(32) as u8;
         Ok(dict.value())
     }
 }
