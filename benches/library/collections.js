@@ -66,3 +66,21 @@ measure("Set of pairs", () => new Set(ints.map((n) => `${n % 300},${Math.trunc(n
 measure("==, nested Lists", () => (hands.every((hand, i) => hand.every((n, j) => n === twin[i][j])) ? 1 : 0));
 
 measure("Sequence of two maps", () => [...lazyMap(lazyMap(ints, (n) => n + 1), (n) => n * 2)].length);
+
+measure("copy, Set", () => new Set(members).size);
+
+measure("to_list, Set", () => [...members].length);
+
+measure("display, nested Lists", () => `[${hands.map((hand) => `[${hand.join(", ")}]`).join(", ")}]`.length);
+
+measure("contains, 10 items, 20000 calls", () => {
+  let sum = 0;
+  for (const hand of hands) sum += hand.includes(4) ? 1 : 0;
+  return sum;
+});
+
+measure("take, 10 items, 20000 calls", () => {
+  let sum = 0;
+  for (const hand of hands) sum += hand.slice(0, 5).length;
+  return sum;
+});

@@ -10,6 +10,14 @@ const fields = lines.map((line) => line.split(","));
 const digits = numbers.map((n) => `${n * 7919}`);
 const decimals = numbers.map((n) => `${n}.25`);
 
+/**
+ * @param {string} template
+ * @param {Record<string, string>} values
+ */
+function fill(template, values) {
+  return template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
 measure("split, 4 MB", () => text.split(",").length);
 
 measure("split, 4 MB with accents", () => accented.split(",").length);
@@ -99,5 +107,43 @@ measure("String, each Float", () => {
 measure("two decimals, each Float", () => {
   let sum = 0;
   for (const n of numbers) sum += (n / 7).toFixed(2).length;
+  return sum;
+});
+
+measure("rfind, each line", () => {
+  let sum = 0;
+  for (const line of lines) sum += line.lastIndexOf("User");
+  return sum;
+});
+
+measure("slice, each line", () => {
+  let sum = 0;
+  for (const line of lines) sum += line.slice(3, 20).length;
+  return sum;
+});
+
+measure("repeat, each number", () => {
+  let sum = 0;
+  for (const number of digits) sum += number.repeat(3).length;
+  return sum;
+});
+
+measure("reverse, each line", () => {
+  let sum = 0;
+  for (const line of lines) sum += [...line].reverse().join("").length;
+  return sum;
+});
+
+measure("radix, each Int", () => {
+  let sum = 0;
+  for (const n of numbers) sum += n.toString(16).length;
+  return sum;
+});
+
+measure("code_points, 4 MB", () => Array.from(text, (character) => character.codePointAt(0)).length);
+
+measure("format, each line", () => {
+  let sum = 0;
+  for (const line of lines) sum += fill("Row {row}, as read", { row: line }).length;
   return sum;
 });
