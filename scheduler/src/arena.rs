@@ -22,12 +22,12 @@ macro_rules! id {
         impl $crate::arena::Id for $name {
             const NONE: Self = Self(u32::MAX);
 
-            #[inline]
+            #[inline(always)]
             fn new(index: u32) -> Self {
                 Self(index)
             }
 
-            #[inline]
+            #[inline(always)]
             fn index(self) -> usize {
                 self.0 as usize
             }
@@ -46,17 +46,17 @@ pub(crate) struct List<I> {
 impl<I: Id> List<I> {
     pub const EMPTY: Self = Self { first: I::NONE, last: I::NONE };
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.first == I::NONE
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first(self) -> Option<I> {
         (!self.is_empty()).then_some(self.first)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self) -> Self {
         std::mem::replace(self, Self::EMPTY)
     }
@@ -80,7 +80,7 @@ impl<I: Id, T> Arena<I, T> {
         Self { nodes: Vec::new(), free: I::NONE }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, record: T) -> I {
         let id = self.free;
         match self.nodes.get_mut(id.index()) {
@@ -101,7 +101,7 @@ impl<I: Id, T> Arena<I, T> {
     }
 
     /// Makes the place of a record, which must be in no list, available again.
-    #[inline]
+    #[inline(always)]
     pub fn free(&mut self, id: I) {
         self.nodes[id.index()].next = self.free;
         self.free = id;
@@ -112,17 +112,27 @@ impl<I: Id, T> Arena<I, T> {
         self.nodes.iter().map(|node| &node.record)
     }
 
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Where a record is. It reads nothing.
+    #[inline(always)]
+    pub fn address(&self, id: I) -> *const u8 {
+        self.nodes.as_ptr().wrapping_add(id.index()).cast()
+    }
+
     pub fn members(&self, list: List<I>) -> impl Iterator<Item = I> {
         std::iter::successors(list.first(), |id| self.after(*id))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn after(&self, id: I) -> Option<I> {
         let next = self.nodes[id.index()].next;
         (next != I::NONE).then_some(next)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_back(&mut self, list: &mut List<I>, id: I) {
         let node = &mut self.nodes[id.index()];
         node.next = I::NONE;
@@ -134,7 +144,7 @@ impl<I: Id, T> Arena<I, T> {
         list.last = id;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_front(&mut self, list: &mut List<I>, id: I) {
         self.nodes[id.index()].next = list.first;
         match self.nodes.get_mut(list.first.index()) {
@@ -144,7 +154,7 @@ impl<I: Id, T> Arena<I, T> {
         list.first = id;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop_front(&mut self, list: &mut List<I>) -> Option<I> {
         let id = list.first;
         list.first = self.nodes.get(id.index())?.next;
@@ -154,7 +164,7 @@ impl<I: Id, T> Arena<I, T> {
         Some(id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, list: &mut List<I>, id: I) {
         if list.first == id {
             self.pop_front(list);
@@ -168,7 +178,7 @@ impl<I: Id, T> Arena<I, T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn move_to_front(&mut self, list: &mut List<I>, id: I) {
         if list.first != id {
             self.remove(list, id);
@@ -180,14 +190,14 @@ impl<I: Id, T> Arena<I, T> {
 impl<I: Id, T> Index<I> for Arena<I, T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: I) -> &T {
         &self.nodes[id.index()].record
     }
 }
 
 impl<I: Id, T> IndexMut<I> for Arena<I, T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: I) -> &mut T {
         &mut self.nodes[id.index()].record
     }

@@ -17,7 +17,7 @@ const RIGHT: usize = 1;
 pub(crate) struct Children(Vec<[TaskId; 2]>);
 
 impl Children {
-    #[inline]
+    #[inline(always)]
     fn of(&self, task: TaskId) -> [TaskId; 2] {
         self.0.get(task.index()).copied().unwrap_or([TaskId::NONE; 2])
     }
@@ -33,13 +33,13 @@ impl Children {
 
 impl<P: Copy> Scheduler<P> {
     /// The first task that is not in an `await`, going from `task` to what it awaits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end_of_chain(&mut self, task: TaskId) -> TaskId {
         if matches!(self.tasks[task].state, State::Awaiting(_)) { self.find_root(task) } else { task }
     }
 
     /// Records that `task`, which awaited nothing, awaits `target`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn link(&mut self, task: TaskId, target: TaskId) {
         if self.tasks[task].up != TaskId::NONE {
             self.splay(task);
@@ -48,7 +48,7 @@ impl<P: Copy> Scheduler<P> {
     }
 
     /// Records that `task` no longer awaits anything.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cut(&mut self, task: TaskId) {
         if self.side_of(task).is_some() {
             self.splay(task);
@@ -78,7 +78,7 @@ impl<P: Copy> Scheduler<P> {
     }
 
     /// Which child of its parent a task is, unless it is the top of its splay tree.
-    #[inline]
+    #[inline(always)]
     fn side_of(&self, task: TaskId) -> Option<usize> {
         self.children.of(self.tasks[task].up).iter().position(|child| *child == task)
     }

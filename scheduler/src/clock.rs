@@ -45,18 +45,18 @@ impl Clock {
         Self { now: 0, wheel: Box::new([Bucket::EMPTY; WHEEL]), occupied: [0; WORDS], later: BTreeMap::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn now(&self) -> Tick {
         self.now
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn after(&self, ticks: Tick) -> Tick {
         self.now.saturating_add(ticks).min(LAST_TICK)
     }
 
     /// The bucket of a tick, which the caller must leave holding something.
-    #[inline]
+    #[inline(always)]
     pub fn bucket(&mut self, tick: Tick) -> &mut Bucket {
         if tick - self.now >= WHEEL as Tick {
             return self.later_bucket(tick);

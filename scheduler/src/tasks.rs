@@ -114,17 +114,17 @@ impl<P: Copy> Scheduler<P> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn now(&self) -> Tick {
         self.clock.now()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn running(&self) -> Option<TaskId> {
         (self.running != TaskId::NONE).then_some(self.running)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn payload(&self, task: TaskId) -> P {
         self.tasks[task].payload
     }
@@ -134,8 +134,22 @@ impl<P: Copy> Scheduler<P> {
         self.tasks.records().filter(|task| task.state != State::Finished).map(|task| task.payload)
     }
 
+    /// The most tasks that there have been at once.
+    #[inline(always)]
+    pub fn most_tasks(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// For prefetching: the first two tasks in the run queue, and the address of the third's record.
+    #[inline(always)]
+    pub fn upcoming(&self) -> Option<(P, P, *const u8)> {
+        let first = self.queue.first()?;
+        let second = self.tasks.after(first)?;
+        Some((self.payload(first), self.payload(second), self.tasks.address(self.tasks.after(second)?)))
+    }
+
     /// Adds a task at the back of the run queue.
-    #[inline]
+    #[inline(always)]
     pub fn spawn(&mut self, payload: P) -> TaskId {
         let task = self.insert(payload, State::Queued);
         self.tasks.push_back(&mut self.queue, task);
@@ -143,7 +157,7 @@ impl<P: Copy> Scheduler<P> {
     }
 
     /// Adds a task at the front of the run queue.
-    #[inline]
+    #[inline(always)]
     pub fn spawn_first(&mut self, payload: P) -> TaskId {
         let task = self.insert(payload, State::Queued);
         self.tasks.push_front(&mut self.queue, task);
@@ -155,7 +169,7 @@ impl<P: Copy> Scheduler<P> {
         self.insert(payload, State::Withdrawn)
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, payload: P, state: State) -> TaskId {
         self.tasks.insert(Task {
             payload,
@@ -168,7 +182,7 @@ impl<P: Copy> Scheduler<P> {
 
     /// Chooses the next task, moving the clock if nothing can run at this tick. `cancelled` is given
     /// each task that an expiring timeout cancels on the way.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, cancelled: impl FnMut(P)) -> Step {
         if self.shuffle.is_none()
             && let Some(task) = self.tasks.pop_front(&mut self.queue)
@@ -216,7 +230,7 @@ impl<P: Copy> Scheduler<P> {
     }
 
     /// Suspends the running task for some ticks, or puts it at the back of the run queue for 0.
-    #[inline]
+    #[inline(always)]
     pub fn sleep(&mut self, ticks: Tick) {
         let tick = self.clock.after(ticks);
         let task = self.suspend(State::Sleeping(WakeTick(tick)));
@@ -226,7 +240,7 @@ impl<P: Copy> Scheduler<P> {
 
     /// Blocks the running task until `target` finishes, and hands over: the task at the end of the
     /// chain of awaits goes first in the run queue, or among the sleepers of its tick.
-    #[inline]
+    #[inline(always)]
     pub fn await_task(&mut self, target: TaskId) -> Result<(), Cycle> {
         let end = self.end_of_chain(target);
         if end == self.running || matches!(self.tasks[end].state, State::Waiting(_)) {
@@ -249,7 +263,7 @@ impl<P: Copy> Scheduler<P> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn suspend(&mut self, state: State) -> TaskId {
         let task = std::mem::replace(&mut self.running, TaskId::NONE);
         self.tasks[task].state = state;
@@ -257,20 +271,20 @@ impl<P: Copy> Scheduler<P> {
     }
 
     /// Whether the running task was last woken by its deadline.
-    #[inline]
+    #[inline(always)]
     pub fn timed_out(&self) -> bool {
         self.tasks[self.running].state == State::TimedOut
     }
 
     /// Puts a task that is in no list at the back of the run queue.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enqueue(&mut self, task: TaskId, state: State) {
         self.tasks[task].state = state;
         self.tasks.push_back(&mut self.queue, task);
         self.note(task, Notice::Woken);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note(&mut self, task: TaskId, notice: fn(P) -> Notice<P>) {
         if let Some(notices) = &mut self.notices {
             notices.push((self.clock.now(), notice(self.tasks[task].payload)));
@@ -288,7 +302,7 @@ impl<P: Copy> Scheduler<P> {
 
     /// Ends a task, running or not, that has an outcome: releases its permits, then wakes its
     /// awaiters, then resolves its joins.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, task: TaskId) {
         self.end(task, false);
     }
@@ -306,7 +320,7 @@ impl<P: Copy> Scheduler<P> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn end(&mut self, task: TaskId, cancelled: bool) {
         if task == self.running {
             self.running = TaskId::NONE;
@@ -318,7 +332,7 @@ impl<P: Copy> Scheduler<P> {
         self.tasks.free(task);
     }
 
-    #[inline]
+    #[inline(always)]
     fn announce_end(&mut self, task: TaskId, cancelled: bool) {
         if self.permits.any_held() {
             self.release_all(task);

@@ -40,7 +40,7 @@ pub(crate) struct Watch {
 
 impl<P: Copy> Scheduler<P> {
     /// Blocks the running task until [`wake`](Self::wake), or for at most `limit` ticks.
-    #[inline]
+    #[inline(always)]
     pub fn park(&mut self, limit: Option<Tick>) {
         if limit.is_some() {
             self.begin_wait(Until::Any, limit);
@@ -57,7 +57,7 @@ impl<P: Copy> Scheduler<P> {
 
     /// Blocks the running task until all of `targets` have finished, or one is cancelled. There must
     /// be at least one, and they must have passed [`check_cycle`](Self::check_cycle).
-    #[inline]
+    #[inline(always)]
     pub fn wait_all(&mut self, targets: impl IntoIterator<Item = TaskId>) {
         let wait = self.begin_wait(Until::All { unfinished: 0 }, None);
         targets.into_iter().for_each(|target| self.watch(wait, target));
@@ -85,7 +85,7 @@ impl<P: Copy> Scheduler<P> {
     }
 
     /// Whether a task is in a wait that [`wake`](Self::wake) would end.
-    #[inline]
+    #[inline(always)]
     pub fn is_parked(&self, task: TaskId) -> bool {
         match self.tasks[task].state {
             State::Parked => true,
@@ -96,7 +96,7 @@ impl<P: Copy> Scheduler<P> {
 
     /// Ends a task's [`park`](Self::park) or [`wait_any`](Self::wait_any), if it is still in one, and
     /// says so.
-    #[inline]
+    #[inline(always)]
     pub fn wake(&mut self, task: TaskId) -> bool {
         let parked = self.is_parked(task);
         match self.tasks[task].state {
@@ -107,7 +107,7 @@ impl<P: Copy> Scheduler<P> {
         parked
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin_wait(&mut self, until: Until, limit: Option<Tick>) -> WaitId {
         let deadline = limit.map(|ticks| self.clock.after(ticks));
         let wait =
@@ -119,7 +119,7 @@ impl<P: Copy> Scheduler<P> {
         wait
     }
 
-    #[inline]
+    #[inline(always)]
     fn watch(&mut self, wait: WaitId, target: TaskId) {
         let record = &mut self.waits[wait];
         if let Until::All { unfinished } = &mut record.until {
@@ -131,7 +131,7 @@ impl<P: Copy> Scheduler<P> {
     }
 
     /// Examines each join of a task that has ended.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn notify_watches(&mut self, task: TaskId, cancelled: bool) {
         while let Some(watch) = self.watches.pop_front(&mut self.tasks[task].watches) {
             self.watches[watch].target = TaskId::NONE;

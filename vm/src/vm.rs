@@ -57,6 +57,8 @@ pub struct Vm {
     pub(crate) saved_journals: FxHashMap<Task, Journal>,
     /// Why something gave [`Value::STOPPED`].
     pub(crate) stop: Option<Stop>,
+    /// The reason is [`Stop::Suspend`], which is too frequent to go through `stop`.
+    pub(crate) suspended: bool,
     pub(crate) native: Native,
     pub(crate) watch: Watch,
     pub(crate) patterns: Patterns,
@@ -80,6 +82,7 @@ impl Vm {
             journal: Journal::default(),
             saved_journals: FxHashMap::default(),
             stop: None,
+            suspended: false,
             native: Native::new(options.tier),
             watch: Watch::new(options.limits),
             patterns: Patterns::default(),
@@ -136,7 +139,14 @@ impl Vm {
 
     #[inline(always)]
     pub(crate) fn value_or_stopped(&mut self, outcome: Outcome<Value>) -> Value {
-        outcome.unwrap_or_else(|stop| self.stopped(stop))
+        match outcome {
+            Ok(value) => value,
+            Err(Stop::Suspend) => {
+                self.suspended = true;
+                Value::STOPPED
+            }
+            Err(stop) => self.stopped(stop),
+        }
     }
 
     #[cold]

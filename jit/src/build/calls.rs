@@ -196,14 +196,20 @@ impl Builder<'_> {
         }
         let waiting = self.waiting_state();
         if declared.effect == Effect::Suspends {
-            self.suspend_if_stopped(site, value, waiting)?;
+            self.suspend_if_stopped(value, waiting)?;
         }
         self.receive(site, value, waiting)
     }
 
     /// Gives a suspension an exit of its own, which is as short as it can be.
-    fn suspend_if_stopped(&mut self, site: CallSite, value: Id, waiting: StateId) -> Path {
-        let frame = self.scope.parent.filter(|_| site.mode.has(Mode::TAIL)).unwrap_or(waiting);
+    fn suspend_if_stopped(&mut self, value: Id, waiting: StateId) -> Path {
+        let mut frame = waiting;
+        while let State { place, parent: Some(caller), .. } = self.graph.states[frame]
+            && let Some(code) = &self.vm.routine(place.function).code
+            && code.ops[place.pc].instr.call_site().is_some_and(|site| site.mode.has(Mode::TAIL))
+        {
+            frame = caller;
+        }
         let mut state = State { cause: Cause::Limit, ..self.graph.states[frame].clone() };
         let entry = self.request.entry;
         let owns_frame = entry.pc > 0 || self.vm.program.functions[entry.function].is_async;

@@ -3,6 +3,7 @@
 use aipo_compiler::hir::PrimId;
 use aipo_vm::Value;
 use aipo_vm::bytecode::{CallSite, Mode};
+use aipo_vm::interpreter::Context;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::object::MAX_LENGTH;
 use aipo_vm::object::record::UNFINISHED;
@@ -45,6 +46,12 @@ fn intrinsic(name: &str) -> Option<(Vec<Intrinsic>, bool)> {
         "identical" => |b, args| {
             let same = b.add(Op::Same, args);
             Ok(b.boxed(same))
+        },
+        "may_suspend" => |b, _| {
+            let context = b.inherit(b.scope.context);
+            let in_callback = b.int_with(IntOp::And, context, Context::CALLBACK.into());
+            let allowed = b.is_null(in_callback);
+            b.guard(allowed, true).map(|_| b.graph.word(Value::NONE))
         },
         "finish_construction" => |b, args| {
             let instance = b.require_kinds(args[0], Kinds::STRUCT)?;
@@ -108,7 +115,10 @@ impl Builder<'_> {
         if name == "fault" {
             return self.exit();
         }
-        let Some((cases, always)) = intrinsic(name) else { return self.call_primitive(site, primitive) };
+        let is_traced = name == "may_suspend" && self.vm.tasks.has_listener();
+        let Some((cases, always)) = intrinsic(name).filter(|_| !is_traced) else {
+            return self.call_primitive(site, primitive);
+        };
         let args = self.get_all(site.args);
         let fast = |this: &mut Self, case: Intrinsic| {
             let value = case(this, &args)?;

@@ -24,6 +24,7 @@ import {
   UNTIL_ANY,
   UNTIL_TIMEOUT,
   beginWait,
+  outcomeForAll,
   parkRunning,
   waitsUntil,
   wakeBlocked,
@@ -149,6 +150,14 @@ export function $task_timeout(target, ticks) {
   $task_observe(target);
   if (target.completion !== 0) return woken(outcomeFor(target, "task.timeout"));
   watchTask(beginWait(UNTIL_TIMEOUT, ticks), target);
+  return BLOCKED;
+}
+
+/** @param {List} list */
+export function $task_all(list) {
+  const members = listItems(list);
+  if ($task_wait_all(list) !== BLOCKED) return woken(outcomeForAll(members));
+  scheduler.running.waitsFor.members = members;
   return BLOCKED;
 }
 

@@ -3,6 +3,7 @@
 // A wait ends at the first of these: the tasks that it watches finish, its deadline passes, or
 // somebody wakes it. It then leaves every chain at once, so nothing dead is ever met later.
 
+import { List } from "../core/lists.js";
 import { Failure } from "../core/values.js";
 import { chainAppend, chainRemove, chainRest } from "./chains.js";
 import { bucketAfter } from "./clock.js";
@@ -36,6 +37,11 @@ export class Wait {
     this.until = until;
     this.deadline = deadline;
     this.unfinished = 0;
+    /**
+     * Those of a `task.all`.
+     * @type {readonly Task[] | null}
+     */
+    this.members = null;
     /** @type {Watch | null} */
     this.newestWatch = null;
     /** @type {import("./semaphores.js").PermitRequest | null} */
@@ -132,8 +138,32 @@ export function notifyWatches(task) {
     watch.target = null;
     if (wait.until === UNTIL_ALL && --wait.unfinished > 0 && task.completion > 0) continue;
     if (wait.waiter === null) detachWait(wait);
+    else if (wait.members !== null) wakeBlocked(wait.waiter, outcomeForAll(wait.members));
     else wakeBlocked(wait.waiter, wait.until === UNTIL_TIMEOUT ? outcomeFor(task, "task.timeout") : null);
   }
+}
+
+/**
+ * What a `task.all` that has resolved gives, or the `Fault` that it ends with.
+ * @param {readonly Task[]} members
+ */
+export function outcomeForAll(members) {
+  const values = [];
+  for (const member of members) {
+    if (member.completion <= 0 || member.value instanceof Failure) return outcomeFor(decisive(members), "task.all");
+    values.push(member.value);
+  }
+  return new List(values);
+}
+
+/**
+ * The member that was cancelled first, or else the one that failed first.
+ * @param {readonly Task[]} members
+ */
+function decisive(members) {
+  const cancelled = members.filter((member) => member.completion < 0);
+  const unready = cancelled.length > 0 ? cancelled : members.filter((member) => member.value instanceof Failure);
+  return unready.reduce((a, b) => (Math.abs(a.completion) < Math.abs(b.completion) ? a : b));
 }
 
 /** @param {Wait} wait Whose deadline has come. */

@@ -125,6 +125,11 @@ impl Walk<'_, '_> {
             }
             ("await", [task]) => self.items(&task.only(Kind::Task)).union(&task.only(Kind::Failure)),
             ("task_timeout", [task, _]) => self.items(task).union(&Ty::of(Kind::Failure)),
+            ("task_all", [members]) => {
+                let outcomes = self.items(members);
+                let outcomes = self.items(&outcomes.only(Kind::Task));
+                self.list_of(node, &outcomes.without(Kind::Failure)).union(&outcomes.only(Kind::Failure))
+            }
             ("task_outcome", [task]) => self.items(task).union(&Ty::absent()),
             // Nothing asks for the outcome of the running task.
             ("task_current", _) => self.allocate(node, Kind::Task),

@@ -115,7 +115,11 @@ impl Vm {
     }
 
     /// Takes the reason why something gave [`Value::STOPPED`].
+    #[inline(always)]
     pub(crate) fn take_stop(&mut self) -> Stop {
+        if std::mem::take(&mut self.suspended) {
+            return Stop::Suspend;
+        }
         self.stop.take().expect("whatever stops says why")
     }
 }

@@ -3,8 +3,9 @@
 use aipo_compiler::hir::FuncId;
 
 use super::{Context, Cursor, FRAME_HEADER, Flow, Frame};
-use crate::bytecode::Mode;
+use crate::bytecode::{Mode, Op};
 use crate::fault::{Outcome, Stop};
+use crate::native::NativeCode;
 use crate::object::Task;
 use crate::value::Value;
 use crate::vm::Vm;
@@ -17,7 +18,7 @@ impl Vm {
     }
 
     /// What calling an `async fn` does. `values` are the first registers of its frame.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn spawn(&mut self, function: FuncId, values: &[Value]) -> Outcome<Value> {
         let task = self.new_task(function, values)?;
         crate::tasks::schedule(self, task)?;
@@ -50,8 +51,9 @@ impl Vm {
             }
         };
         self.generate_once(function)?;
-        (task.frames().capacity, task.frames().next) = (0, 0);
+        task.frames().next = 0;
         let frame = self.open_first_frame(task, function, values);
+        self.heap.remember(task.value().header());
         if exact.is_some() {
             frame.store(values.len(), callee);
         }
@@ -62,12 +64,15 @@ impl Vm {
     fn open_first_frame(&mut self, task: Task, function: FuncId, values: &[Value]) -> Frame {
         let routine = self.routine(function);
         let (top, context) = (FRAME_HEADER as u32 + routine.frame_size, Context(routine.depth_step));
-        task.grow_stack(&mut self.heap, top as usize);
+        task.new_stack(&mut self.heap, top as usize);
         let frames = task.frames();
         (frames.base, frames.top) = (FRAME_HEADER as u32, top);
         let frame = Frame(frames.stack.wrapping_add(FRAME_HEADER));
         frame.open(std::ptr::null(), function, context);
-        values.iter().enumerate().for_each(|(register, value)| frame.store(register, *value));
+        // For so few values a loop is faster than the call of `memcpy` that it would become.
+        for (register, value) in values.iter().enumerate() {
+            frame.store(register, std::hint::black_box(*value));
+        }
         frame
     }
 
@@ -88,9 +93,74 @@ impl Vm {
         (!stack.is_null()).then(|| Frame(stack.wrapping_add(FRAME_HEADER)).function())
     }
 
+    /// As [`resume`](Self::resume), but a [`Stop`] comes in and goes out as [`Value::STOPPED`]. From
+    /// native code to native code, a switch is no more than this.
+    #[inline(always)]
+    pub(crate) fn take_turn(&mut self, task: Task, input: Value) -> Value {
+        let Some(code) = self.native_continuation(task, input) else {
+            return self.take_general_turn(task, input);
+        };
+        self.running = Some(task);
+        self.heap.remember(task.value().header());
+        let first = self.routine(self.cursor.frame.function()).first;
+        let result = self.call_native(code);
+        if result == Value::STOPPED {
+            if !self.journal.is_empty() || !self.suspended_in_place() {
+                return self.go_on_after_native(task, result);
+            }
+            task.frames().next = ((self.cursor.op as usize - first as usize) / size_of::<Op>()) as u32 + 1;
+        } else if result == Value::RAISED || task.frames().base != FRAME_HEADER as u32 {
+            return self.go_on_after_native(task, result);
+        } else {
+            task.frames().stack = std::ptr::null_mut();
+        }
+        self.running = None;
+        result
+    }
+
+    /// If native code can take a task on from where it stands, gives the task its input and moves the
+    /// cursor there.
+    #[inline(always)]
+    fn native_continuation(&mut self, task: Task, input: Value) -> Option<NativeCode> {
+        let frames = *task.frames();
+        assert!(!frames.stack.is_null(), "the task is unfinished");
+        let (frame, pc) = (Frame(frames.stack.wrapping_add(frames.base as usize)), frames.next as usize);
+        let routine = self.routine(frame.function());
+        let op = routine.first.wrapping_add(pc);
+        let native = if pc == 0 {
+            routine.native?
+        } else {
+            let native = routine.code.as_ref()?.sites[pc].entry.get()?;
+            let site = Cursor { op: op.wrapping_sub(1), frame }.op().instr.call_site()?;
+            if input == Value::STOPPED || input.is_failure() || !self.saved_journals.is_empty() {
+                return None;
+            }
+            frame.set(site.dst, input);
+            self.native.counters.resumes += 1;
+            self.native.counters.native_resumes += 1;
+            native
+        };
+        self.cursor = Cursor { op, frame };
+        Some(native)
+    }
+
+    #[inline(never)]
+    fn take_general_turn(&mut self, task: Task, input: Value) -> Value {
+        let input = if input == Value::STOPPED { Err(self.take_stop()) } else { Ok(input) };
+        let outcome = self.resume(task, input);
+        self.value_or_stopped(outcome)
+    }
+
+    #[inline(never)]
+    fn go_on_after_native(&mut self, task: Task, result: Value) -> Value {
+        let outcome = self.after_native(result).and_then(|flow| self.run_from(flow));
+        let outcome = self.leave_task(task, outcome);
+        self.value_or_stopped(outcome)
+    }
+
     /// Runs an unfinished task until it waits, which is [`Stop::Suspend`], or ends. `input` is the
     /// result of the primitive that it waits in; a task that has not started ignores a value.
-    #[inline]
+    #[inline(always)]
     pub fn resume(&mut self, task: Task, input: Outcome<Value>) -> Outcome<Value> {
         self.cursor = self.saved_cursor(task).expect("the task is unfinished");
         self.running = Some(task);
@@ -98,7 +168,24 @@ impl Vm {
         if !self.saved_journals.is_empty() {
             self.journal = self.saved_journals.remove(&task).unwrap_or_default();
         }
-        let mut outcome = input.and_then(|value| self.run_from(task.frames().next != 0, value));
+        let outcome = input.and_then(|value| {
+            let started = task.frames().next != 0;
+            self.native.counters.resumes += u64::from(started);
+            self.native.is_resuming = started;
+            self.run_from(if started { Flow::Give(value) } else { self.start() })
+        });
+        self.leave_task(task, outcome)
+    }
+
+    #[inline(always)]
+    fn run_from(&mut self, flow: Flow) -> Outcome<Value> {
+        let result = self.follow(flow, self.is_profiling());
+        self.native.is_resuming = false;
+        result?.map_or_else(|| self.interpret(), Ok)
+    }
+
+    #[inline(always)]
+    fn leave_task(&mut self, task: Task, mut outcome: Outcome<Value>) -> Outcome<Value> {
         match &mut outcome {
             Ok(_) => task.frames().stack = std::ptr::null_mut(),
             Err(Stop::Suspend) => self.save(task),
@@ -109,18 +196,8 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn run_from(&mut self, started: bool, input: Value) -> Outcome<Value> {
-        let flow = if started { Flow::Give(input) } else { self.start() };
-        self.native.counters.resumes += u64::from(started);
-        self.native.is_resuming = started;
-        let result = self.follow(flow, self.is_profiling())?;
-        self.native.is_resuming = false;
-        result.map_or_else(|| self.interpret(), Ok)
-    }
-
-    #[inline(always)]
     fn save(&mut self, task: Task) {
-        if self.cursor.op().instr.call_site().is_some_and(|site| site.mode.has(Mode::TAIL))
+        while self.cursor.op().instr.call_site().is_some_and(|site| site.mode.has(Mode::TAIL))
             && let Some((caller, _)) = self.cursor.frame.caller()
         {
             self.cursor = caller;

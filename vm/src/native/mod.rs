@@ -193,6 +193,12 @@ impl Vm {
 
     #[inline(always)]
     pub(crate) fn run_native(&mut self, code: NativeCode) -> Outcome<Flow> {
+        let result = self.call_native(code);
+        self.after_native(result)
+    }
+
+    #[inline(always)]
+    pub(crate) fn call_native(&mut self, code: NativeCode) -> Value {
         let (frame, base) = (self.cursor.frame, stack_pointer());
         if base.wrapping_sub(self.native.stack_limit) > MOST_NATIVE_STACK {
             self.measure_stack(base);
@@ -203,12 +209,22 @@ impl Vm {
         let result = unsafe { code(frame.0, frame.context()) };
         std::hint::black_box(&mut *self);
         self.native.stack_base = None;
+        result
+    }
+
+    /// Whether native code that has stopped did so to suspend, and wrote the running frame itself.
+    #[inline(always)]
+    pub(crate) fn suspended_in_place(&mut self) -> bool {
+        let in_place = self.suspended && self.native.unwound.is_empty();
+        self.native.counters.native_suspends += u64::from(in_place);
+        in_place
+    }
+
+    #[inline(always)]
+    pub(crate) fn after_native(&mut self, result: Value) -> Outcome<Flow> {
         match result {
             Value::RAISED => Ok(Flow::Leave(self.take_raised())),
-            Value::STOPPED if self.native.unwound.is_empty() && matches!(self.stop, Some(Stop::Suspend)) => {
-                self.native.counters.native_suspends += 1;
-                Err(self.take_stop())
-            }
+            Value::STOPPED if self.suspended_in_place() => Err(self.take_stop()),
             Value::STOPPED => self.take_over(),
             _ => Ok(Flow::Return(result)),
         }
@@ -234,7 +250,8 @@ impl Vm {
             self.with_tier(|tier, vm| tier.missed(vm, unsafe { &*exit }));
         }
         let (raised, given) = (self.take_raised(), self.native.given.take());
-        if let Some(stop) = rebuilt.err().or(self.stop.take()) {
+        let suspension = std::mem::take(&mut self.suspended).then_some(Stop::Suspend);
+        if let Some(stop) = rebuilt.err().or(self.stop.take()).or(suspension) {
             self.native.counters.native_suspends += u64::from(matches!(stop, Stop::Suspend));
             return Err(stop);
         }

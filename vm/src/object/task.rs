@@ -85,15 +85,47 @@ impl Task {
     /// Moves the frames to a stack of at least `capacity` values.
     #[inline]
     pub(crate) fn grow_stack(self, heap: &mut Heap, capacity: usize) {
-        let (buffer, size) = Buffer::new(heap, capacity * size_of::<Value>());
-        let frames = self.frames();
-        if frames.capacity > 0 {
-            // SAFETY: the new buffer is larger than the old one.
-            unsafe { std::ptr::copy_nonoverlapping(frames.stack, buffer.start(), frames.capacity as usize) };
-        }
-        (frames.stack, frames.capacity) = (buffer.start(), (size / size_of::<Value>()) as u32);
+        let old = *self.frames();
+        self.new_stack(heap, capacity);
+        // SAFETY: the new buffer is larger than the old one.
+        unsafe { std::ptr::copy_nonoverlapping(old.stack, self.frames().stack, old.capacity as usize) };
         heap.remember(self.0.header());
     }
+
+    /// Gives it an empty stack. Unless the task is new, the caller has it remembered.
+    #[inline(always)]
+    pub(crate) fn new_stack(self, heap: &mut Heap, capacity: usize) {
+        let (buffer, size) = Buffer::new(heap, capacity * size_of::<Value>());
+        let frames = self.frames();
+        (frames.stack, frames.capacity) = (buffer.start(), (size / size_of::<Value>()) as u32);
+    }
+
+    /// Starts to bring the task into the cache.
+    #[inline(always)]
+    pub(crate) fn prefetch(self) {
+        let cell = self.0.header().cast::<u8>();
+        prefetch(cell);
+        prefetch(cell.wrapping_add(size_of::<TaskCell>() - 1));
+    }
+
+    /// The same for the start of its innermost frame.
+    #[inline(always)]
+    pub(crate) fn prefetch_frame(self) {
+        let frame = self.frames().stack.wrapping_add(self.frames().base as usize);
+        prefetch(frame.wrapping_sub(1).cast());
+        prefetch(frame.wrapping_add(6).cast());
+    }
+}
+
+#[inline(always)]
+pub(crate) fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every such processor has SSE, and a prefetch cannot fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }
 
 /// # Safety

@@ -4,9 +4,13 @@ use aipo_scheduler::{Step, TaskId};
 
 use super::{End, Happening, Wait, discard_frames, enrol, finish, reports};
 use crate::fault::{Outcome, Stop};
-use crate::object::Task;
+use crate::object::task::prefetch;
+use crate::object::{List, Task};
 use crate::value::Value;
 use crate::vm::Vm;
+
+/// Up to this many, tasks and their frames stay in the processor's caches.
+const TASKS_IN_CACHE: usize = 4096;
 
 /// Queues `main` as task 0, before all others.
 pub(super) fn enrol_main(vm: &mut Vm, main: Task) {
@@ -37,7 +41,8 @@ pub(super) fn take_turns(vm: &mut Vm, awaited: Option<Task>) -> Outcome<bool> {
         let task = vm.tasks.scheduler.payload(id);
         vm.tasks.record(Happening::Run, task, "");
         let input = resumption(vm, task);
-        let result = vm.resume(task, input);
+        let input = vm.value_or_stopped(input);
+        let result = vm.take_turn(task, input);
         if end_turn(vm, task, id, result)? && awaited == Some(task) {
             return Ok(true);
         }
@@ -47,29 +52,31 @@ pub(super) fn take_turns(vm: &mut Vm, awaited: Option<Task>) -> Outcome<bool> {
 
 /// Acts on how a task's turn ended. Gives whether the task has finished with an outcome.
 #[inline(always)]
-pub(super) fn end_turn(vm: &mut Vm, task: Task, id: TaskId, result: Outcome<Value>) -> Outcome<bool> {
-    match (result, task.state().end) {
-        (Err(Stop::Suspend), None) => vm.tasks.record_suspension(task),
-        (Ok(outcome), None) => {
-            finish(vm, task, outcome);
-            vm.tasks.record(Happening::Stop, task, "");
-            return Ok(true);
-        }
-        (result, _) => stop_unusually(vm, task, id, result)?,
+pub(super) fn end_turn(vm: &mut Vm, task: Task, id: TaskId, result: Value) -> Outcome<bool> {
+    if task.state().end.is_some() || result == Value::STOPPED && !vm.suspended {
+        stop_unusually(vm, task, id, result)?;
+    } else if result == Value::STOPPED {
+        vm.suspended = false;
+        vm.tasks.record_suspension(task);
+    } else {
+        finish(vm, task, result);
+        vm.tasks.record(Happening::Stop, task, "");
+        return Ok(true);
     }
     Ok(false)
 }
 
 /// A task that has cancelled itself stops silently. Any other fault ends all tasks.
 #[cold]
-fn stop_unusually(vm: &mut Vm, task: Task, id: TaskId, result: Outcome<Value>) -> Outcome<()> {
+fn stop_unusually(vm: &mut Vm, task: Task, id: TaskId, result: Value) -> Outcome<()> {
+    let stop = (result == Value::STOPPED).then(|| vm.take_stop());
     let cancelled = task.state().end.is_some();
     if cancelled {
         discard_frames(vm, task);
         vm.tasks.scheduler.finish(id);
     }
-    match result {
-        Err(stop) if !cancelled || comes_from_outside(&stop) => {
+    match stop {
+        Some(stop) if !cancelled || comes_from_outside(&stop) => {
             vm.drop_tasks();
             Err(stop)
         }
@@ -97,9 +104,20 @@ fn next(vm: &mut Vm) -> Option<TaskId> {
     if !tasks.expired.is_empty() {
         cancel_expired(vm);
     }
-    match step {
-        Step::Run(id) => Some(id),
-        Step::Idle => None,
+    let Step::Run(id) = step else { return None };
+    if vm.tasks.scheduler.most_tasks() > TASKS_IN_CACHE {
+        prefetch_upcoming(vm);
+    }
+    Some(id)
+}
+
+/// A task's record leads to the task, and that to its frame. Each is asked for a turn before the next.
+#[inline(never)]
+fn prefetch_upcoming(vm: &Vm) {
+    if let Some((next, after, record)) = vm.tasks.scheduler.upcoming() {
+        next.prefetch_frame();
+        after.prefetch();
+        prefetch(record);
     }
 }
 
@@ -121,6 +139,7 @@ fn resumption(vm: &mut Vm, task: Task) -> Outcome<Value> {
         Wait::Turn => Ok(Value::NONE),
         Wait::Woken => Ok(task.outcome()),
         Wait::Await => outcome_for(target(), "await"),
+        Wait::All => outcome_for_all(vm, task.outcome().as_list().expect("it holds its members")),
         _ if vm.tasks.scheduler.timed_out() => Ok(vm.heap.failure("timeout").value()),
         Wait::Parked => Ok(Value::NONE),
         Wait::Timeout => outcome_for(target(), "task.timeout"),
@@ -134,4 +153,20 @@ pub(super) fn outcome_for(task: Task, operation: &str) -> Outcome<Value> {
         Some(End::Returned) => Ok(task.outcome()),
         _ => Err(reports::cancelled(task, operation)),
     }
+}
+
+/// What a `task.all` that has resolved gives. Its List of members becomes that of their values.
+pub(super) fn outcome_for_all(vm: &mut Vm, members: List) -> Outcome<Value> {
+    let tasks = members.iter().filter_map(Value::as_task);
+    let is_ready = |task: Task| task.state().end == Some(End::Returned) && !task.outcome().is_failure();
+    if !tasks.clone().all(is_ready) {
+        let unready = tasks.filter(|task| task.state().end.is_some() && !is_ready(*task));
+        let decisive =
+            unready.min_by_key(|task| (task.state().end != Some(End::Cancelled), task.state().place));
+        return outcome_for(decisive.expect("the join has resolved"), "task.all");
+    }
+    for member in members.as_mut_slice(&mut vm.heap) {
+        *member = member.as_task().map_or(*member, Task::outcome);
+    }
+    Ok(members.value())
 }

@@ -39,12 +39,18 @@ pub(super) struct Trace {
 impl Vm {
     /// From now on, tells the listener all that happens to tasks.
     pub fn listen_to_tasks(&mut self, listener: impl FnMut(TaskEvent) + 'static) {
+        // Native code leaves out what only a listener needs.
+        self.discard_native_code();
         self.tasks.scheduler.keep_notices();
         self.tasks.trace = Some(Trace { listener: Box::new(listener), operation: String::new() });
     }
 }
 
 impl Tasks {
+    pub fn has_listener(&self) -> bool {
+        self.trace.is_some()
+    }
+
     #[inline(always)]
     pub(super) fn record(&mut self, what: Happening, task: Task, detail: &str) {
         if self.trace.is_some() {

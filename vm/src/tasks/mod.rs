@@ -61,6 +61,8 @@ enum Wait {
     Woken,
     /// The outcome of the task that it holds.
     Await,
+    /// The result of `task.all` for the List that it holds.
+    All,
     /// As `Await`.
     Timeout,
 }
@@ -154,7 +156,7 @@ impl Tasks {
 }
 
 /// Queues a task that a call of an `async fn` has just made.
-#[inline]
+#[inline(always)]
 pub(crate) fn schedule(vm: &mut Vm, task: Task) -> Outcome<()> {
     let (number, id) = (vm.tasks.next_number(), vm.tasks.scheduler.spawn(task));
     enrol(vm, task, number, id);

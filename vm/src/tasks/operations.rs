@@ -4,7 +4,7 @@ use aipo_compiler::hir::Role;
 use aipo_scheduler::{Semaphore, TaskId, Tick};
 use smallvec::SmallVec;
 
-use super::driver::outcome_for;
+use super::driver::{outcome_for, outcome_for_all};
 use super::{End, Wait, cancel, reports, unfinished};
 use crate::fault::{Outcome, Stop};
 use crate::object::{List, Str, Task};
@@ -28,6 +28,7 @@ primitives![
     ticks,
     task_sleep,
     task_timeout,
+    task_all,
     task_wait_all,
     task_extend_wait,
     task_park,
@@ -121,6 +122,7 @@ fn suspend_holding(vm: &mut Vm, wait: Wait, held: Value) -> Outcome<Value> {
     suspend(vm, wait)
 }
 
+#[inline(always)]
 fn r#await(vm: &mut Vm, operand: Value) -> Outcome<Value> {
     let Some(target) = operand.as_task() else {
         return if operand.is_failure() { Ok(operand) } else { Err(vm.mismatch("Task", operand)) };
@@ -132,6 +134,7 @@ fn r#await(vm: &mut Vm, operand: Value) -> Outcome<Value> {
     suspend_holding(vm, Wait::Await, operand)
 }
 
+#[inline(always)]
 fn task_sleep(vm: &mut Vm, amount: Value) -> Outcome<Value> {
     begin(vm, "task.sleep")?;
     let converted = to_ticks(vm, amount, || "task.sleep".to_owned())?;
@@ -153,6 +156,7 @@ fn to_ticks(vm: &mut Vm, amount: Value, operation: impl FnOnce() -> String) -> O
     }
 }
 
+#[inline(always)]
 fn task_timeout(vm: &mut Vm, target: Task, ticks: usize) -> Outcome<Value> {
     vm.tasks.observe(target);
     let Some(id) = unfinished(target) else { return outcome_for(target, "task.timeout") };
@@ -164,7 +168,22 @@ fn unfinished_among(tasks: List) -> impl Iterator<Item = TaskId> + Clone {
     tasks.iter().filter_map(Value::as_task).filter_map(unfinished)
 }
 
+#[inline(always)]
+fn task_all(vm: &mut Vm, members: List) -> Outcome<Value> {
+    if wait_for_all(vm, members)? {
+        suspend_holding(vm, Wait::All, members.value())
+    } else {
+        outcome_for_all(vm, members)
+    }
+}
+
 fn task_wait_all(vm: &mut Vm, members: List) -> Outcome<Value> {
+    if wait_for_all(vm, members)? { suspend(vm, Wait::Turn) } else { Ok(Value::NONE) }
+}
+
+/// Gives whether the running task has blocked.
+#[inline(always)]
+fn wait_for_all(vm: &mut Vm, members: List) -> Outcome<bool> {
     let (mut any_unfinished, mut any_cancelled) = (false, false);
     for member in members.iter().filter_map(Value::as_task) {
         vm.tasks.observe(member);
@@ -178,10 +197,10 @@ fn task_wait_all(vm: &mut Vm, members: List) -> Outcome<Value> {
             .map_err(|cycle| reports::cycle(vm, &cycle))?;
     }
     if any_cancelled || !any_unfinished {
-        return Ok(Value::NONE);
+        return Ok(false);
     }
     vm.tasks.scheduler.wait_all(unfinished_among(members));
-    suspend(vm, Wait::Turn)
+    Ok(true)
 }
 
 fn task_extend_wait(vm: &mut Vm, waiter: Task, member: Task) -> bool {
@@ -193,6 +212,7 @@ fn task_extend_wait(vm: &mut Vm, waiter: Task, member: Task) -> bool {
     extended
 }
 
+#[inline(always)]
 fn task_park(vm: &mut Vm, ticket: Value, tasks: Option<List>, ticks: Option<usize>) -> Outcome<Value> {
     let limit = ticks.map(|ticks| ticks as Tick);
     match tasks {
@@ -206,6 +226,7 @@ fn task_is_parked(vm: &mut Vm, task: Task, ticket: Value) -> bool {
     task.outcome() == ticket && unfinished(task).is_some_and(|id| vm.tasks.scheduler.is_parked(id))
 }
 
+#[inline(always)]
 fn task_wake(vm: &mut Vm, task: Task, ticket: Value, result: Value) -> bool {
     let woken = task.outcome() == ticket && unfinished(task).is_some_and(|id| vm.tasks.scheduler.wake(id));
     if woken {

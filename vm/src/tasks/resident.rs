@@ -26,15 +26,14 @@ pub(crate) fn call(vm: &mut Vm, callee: Value, arguments: &[Value]) -> Outcome<V
     };
     (vm.tasks.resident, vm.tasks.entangled) = (None, false);
     let id = main.state().id();
-    match vm.resume(main, Ok(Value::NONE)) {
-        Ok(value) if !vm.tasks.entangled => {
-            vm.tasks.resident = Some(main);
-            Ok(value)
-        }
-        result => match driver::end_turn(vm, main, id, result)? {
-            true => Ok(main.outcome()),
-            false => driver::run_until_finished(vm, main),
-        },
+    let result = vm.take_turn(main, Value::NONE);
+    if result != Value::STOPPED && !vm.tasks.entangled {
+        vm.tasks.resident = Some(main);
+        Ok(result)
+    } else if driver::end_turn(vm, main, id, result)? {
+        Ok(main.outcome())
+    } else {
+        driver::run_until_finished(vm, main)
     }
 }
 

@@ -140,8 +140,9 @@ impl<'a> Generator<'a> {
         let src = self.value(value);
         if self.function.role == hir::Role::Library
             && self.regions.is_empty()
-            && let hir::ExprKind::Primitive(..) = value.kind
-            && let Some(Instr::Primitive { site, .. }) = self.instrs.last_mut()
+            && let hir::ExprKind::Primitive(..) | hir::ExprKind::Call(_) = value.kind
+            && let Some(Instr::Primitive { site, .. } | Instr::Call { site, .. } | Instr::Invoke { site, .. }) =
+                self.instrs.last_mut()
         {
             site.mode = site.mode.with(Mode::TAIL, true);
         }
