@@ -87,7 +87,7 @@ async function launchInNode(program, { url, needsStack, settings, reportTo }, no
   const ending = execute(program, { ...settings, stdout, stderr, interactive, args, require: load }, url);
   if (reportTo !== undefined) fs.writeFileSync(reportTo, JSON.stringify(ending));
   else if (ending.fault !== null || ending.warnings.length > 0) stderr(reportText(ending, locatorFor(load, url)));
-  node.exit(ending.status);
+  node.exitCode = ending.status;
 }
 
 /**

@@ -1,12 +1,12 @@
 //! Calls: direct wherever the analysis knows the callee, and through the runtime's binder otherwise.
 
-use aipo_compiler::hir::{Call, CallMode, Callee, Kind, Symbol};
+use aipo_compiler::hir::{Call, CallMode, Callee, Kind, Symbol, TypeForm};
 use aipo_syntax::Span;
 
 use super::Emitter;
 use super::names::quote;
 use super::value::{Shape, Value, list};
-use crate::analysis::{Binding, Case, Dispatch, InstanceId, Member, Node, Part, Ty, bind, resolve};
+use crate::analysis::{Binding, Case, Dispatch, InstanceId, Member, Node, Part, Purpose, Ty, bind, resolve};
 
 /// How one call is made.
 #[derive(Clone, Copy)]
@@ -92,6 +92,10 @@ impl<'p> Emitter<'_, 'p> {
             operands = self.atoms(operands);
         }
         let receiver = operands.remove(0);
+        if names.is_empty() && manner.mode == CallMode::Plain && self.are_interchangeable(methods, &operands)
+        {
+            return self.call_by_prototype(methods, receiver, operands, ty, manner);
+        }
         let groups = methods.iter().map(|method| method.0.clone()).collect();
         // Without the Failure that a raise would be, where it goes on instead.
         let gives_failure = |method: &(Ty, InstanceId)| self.analysis.result(method.1).has(Kind::Failure);
@@ -111,6 +115,47 @@ impl<'p> Emitter<'_, 'p> {
                 });
             emitter.call_instance(method, [receiver].into_iter().chain(args).collect(), manner)
         })
+    }
+
+    /// Whether several methods, each of one struct, are all called and answer in the same way.
+    fn are_interchangeable(&self, methods: &[(Ty, InstanceId)], args: &[Value]) -> bool {
+        let convention = |&(ref receivers, method): &(Ty, InstanceId)| {
+            let (source, analysed) = (self.source_of(method), &self.analysis.instances[method]);
+            let plain = matches!(receivers.cases()[..], [Case::Struct(id)] if self.program.types[id].form == TypeForm::Struct)
+                && analysed.purpose == Purpose::Shared
+                && !(analysed.traits.suspends || source.is_async);
+            let params = source.params[1..].iter().zip(args);
+            let bare: Vec<_> = params
+                .map(|(param, arg)| arg.ty.has(Kind::Float) && self.takes_bare(method, param.local))
+                .collect();
+            plain.then(|| (bare, self.returns_bare(method)))
+        };
+        let first = methods.first().and_then(convention);
+        methods.len() > 1 && first.is_some() && methods.iter().all(|method| convention(method) == first)
+    }
+
+    /// V8 finds and inlines a method on a prototype with one test of the receiver's class.
+    fn call_by_prototype(
+        &mut self,
+        methods: &[(Ty, InstanceId)],
+        receiver: Value,
+        args: Vec<Value>,
+        ty: &Ty,
+        manner: Manner,
+    ) -> Option<Value> {
+        let callees: Vec<_> = methods.iter().map(|method| method.1).collect();
+        let mut property = String::new();
+        for &(ref receivers, method) in methods {
+            let Case::Struct(id) = *receivers.cases().first()? else { return None };
+            property = self.install_method(id, method);
+            self.note_call(method);
+        }
+        let (context, at) = (self.context(manner.mode), self.at(manner.span));
+        let args = self.arguments(callees[0], [receiver.clone()].into_iter().chain(args).collect());
+        let gives_failure = callees.iter().any(|&callee| self.analysis.result(callee).has(Kind::Failure));
+        let ty = if gives_failure { ty.clone() } else { ty.without(Kind::Failure) };
+        let value = Value::call(format!("{receiver}.{at}{property}({context}, {})", args.join(", ")), &ty);
+        self.finish_call(value.bare_if(self.returns_bare(callees[0])), &callees, manner)
     }
 
     /// The code of arguments, as an instance takes them.

@@ -13,6 +13,7 @@ pub enum Declared {
     Global(GlobalId),
     Type(Class),
     Layout(TypeId),
+    Method(TypeId, InstanceId),
     Unit(TypeId),
     Signature(FuncId),
     Function(FuncId),
@@ -105,6 +106,19 @@ impl Emitter<'_, '_> {
                 slots.join(", ")
             );
             name
+        })
+    }
+
+    /// Puts a method on a struct's prototype, and gives the property that all methods of that name have.
+    pub fn install_method(&mut self, id: TypeId, method: InstanceId) -> String {
+        self.declared(Declared::Method(id, method), |emitter| {
+            let function = emitter.analysis.instances[method].function;
+            let entry = emitter.program.types[id].methods.iter().find(|entry| entry.1 == function);
+            let property =
+                format!("call{}", slot(entry.map_or("", |entry| &emitter.program.symbols[entry.0])));
+            let (layout, code) = (emitter.layout_name(id), emitter.function_name(method));
+            emitter.constants += &format!("{layout}.prototype.{property} = {code};\n");
+            property
         })
     }
 

@@ -159,7 +159,9 @@ impl<'a, 'p> Emitter<'a, 'p> {
             Constant::None => "null".to_owned(),
             Constant::Bool(truth) => truth.to_string(),
             Constant::Int(int) => return number(int.to_string(), ty),
-            Constant::Float(float) => return number(format!("{float:?}"), ty).bare_if(true),
+            Constant::Float(float) => {
+                return Value { magnitude: float.abs(), ..number(format!("{float:?}"), ty).bare_if(true) };
+            }
             Constant::String(text) => self.string(text),
             Constant::Function(function) => self.function_value(*function),
             Constant::Type(class) => self.type_name(*class),

@@ -193,7 +193,8 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     pub fn bind(&mut self, place: Place, variable: Value) {
-        self.variables.places.insert(place, variable);
+        // It may be assigned something larger than its first value.
+        self.variables.places.insert(place, Value { magnitude: f64::MAX, ..variable });
     }
 
     pub fn declare_local(&mut self, local: LocalId, value: Value) {

@@ -35,6 +35,15 @@ fn infix(left: &Value, symbol: &str, right: &Value, ty: &Ty) -> Value {
     Value::derived(format!("{left} {symbol} {right}"), ty, Shape::Compound, [left, right])
 }
 
+/// Bounds a number's absolute value.
+fn magnitude(number: &Value) -> f64 {
+    match number.unchecked {
+        Some(_) => f64::INFINITY,
+        None if number.ty.has(Kind::Float) => number.magnitude,
+        None => MAX_INT as f64,
+    }
+}
+
 /// Whether `===` decides if a value of one type equals a value of the other.
 fn is_identity(left: &Ty, right: &Ty) -> bool {
     left.cases().into_iter().all(|case| match case {
@@ -155,13 +164,23 @@ impl<'p> Emitter<'_, 'p> {
     /// whole expression.
     fn float_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Value {
         let (float, at) = (Ty::of(Kind::Float), self.at(span));
-        let nonzero = match right.code.parse::<f64>() {
-            Ok(constant) => constant != 0.0,
-            Err(_) => right.ty.is(Kind::Int) && !right.ty.ints.contains(0),
+        let least_divisor = match right.code.parse::<f64>() {
+            Ok(constant) => constant.abs(),
+            Err(_) => f64::from(right.ty.is(Kind::Int) && !right.ty.ints.contains(0)),
         };
-        if op != BinaryOp::Divide || nonzero {
-            return Value { unchecked: Some(at), ..infix(&left, spelling(op).0, &right, &float) }
-                .bare_if(true);
+        if op != BinaryOp::Divide || least_divisor != 0.0 {
+            // Rounding is monotonic, so the same operation on bounds gives a bound.
+            let bound = match op {
+                BinaryOp::Divide => magnitude(&left) / least_divisor,
+                BinaryOp::Multiply => magnitude(&left) * magnitude(&right),
+                _ => magnitude(&left) + magnitude(&right),
+            };
+            let result = infix(&left, spelling(op).0, &right, &float).bare_if(true);
+            return if bound.is_finite() {
+                Value { magnitude: bound, ..result }
+            } else {
+                Value { unchecked: Some(at), ..result }
+            };
         }
         let (left, right) = (self.atom(left), self.atom(right.checked_finite()));
         let quotient = self.spill(infix(&left, "/", &right, &float)).bare_if(true);

@@ -39,11 +39,21 @@ pub struct Value {
     pub bare: bool,
     /// Float arithmetic whose result has yet to be checked: the marker of the operation.
     pub unchecked: Option<String>,
+    /// Bounds the magnitude of its Floats, once they are checked.
+    pub magnitude: f64,
 }
 
 impl Value {
     pub fn new(code: impl Into<String>, ty: &Ty, shape: Shape, purity: Purity) -> Value {
-        Value { code: code.into(), ty: ty.clone(), shape, purity, bare: false, unchecked: None }
+        Value {
+            code: code.into(),
+            ty: ty.clone(),
+            shape,
+            purity,
+            bare: false,
+            unchecked: None,
+            magnitude: f64::MAX,
+        }
     }
 
     pub fn atom(code: impl Into<String>, ty: &Ty) -> Value {
@@ -84,7 +94,12 @@ impl Value {
     }
 
     pub fn passed_to(self, function: &str) -> Value {
-        Value { code: format!("{function}({})", self.code), shape: Shape::Primary, ..self }
+        Value {
+            code: format!("{function}({})", self.code),
+            shape: Shape::Primary,
+            magnitude: f64::MAX,
+            ..self
+        }
     }
 
     pub fn checked_finite(mut self) -> Value {
