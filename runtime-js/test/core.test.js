@@ -94,6 +94,11 @@ test("a List that lost its front behaves as an array", () => {
   assertFault(() => indexValue(list, model.length), `index ${model.length} out of range (length ${model.length})`);
 });
 
+test("a List refuses to grow to where V8 would abort", () => {
+  const list = new List(new Array(89000000));
+  assertFault(() => listAdd(list, 1), "a List cannot grow past 89000000 elements in JavaScript");
+});
+
 test("bare Floats come out of a List as Floats", () => {
   const list = withBareFloats(new List([float(1), 2.5, null]));
   setIndex(list, 1, float(3));

@@ -37,9 +37,9 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Outcome {
-    if args.file == Path::new("-") {
+    if args.file == Path::new("-") || args.file.metadata().is_ok_and(|found| !found.is_file()) {
         return Err(Exit::Usage(
-            "`verify` reads the program once for each engine, so it needs a file".to_owned(),
+            "`verify` reads the program once for each engine, so it needs a regular file".to_owned(),
         ));
     }
     let grants = args.capabilities.grants()?;

@@ -146,6 +146,12 @@ fn verify_gives_every_engine_the_same_input() {
 }
 
 #[test]
+fn verify_needs_a_file_that_it_can_read_again() {
+    aipo(&["verify", "-"]).fails(2, "regular file");
+    aipo(&["verify", "/dev/null"]).fails(2, "regular file");
+}
+
+#[test]
 fn verify_shows_the_first_line_that_differs() {
     // Only the first run finds no file.
     let program = "io.println(\"same\")\nlet seen = await fs.exists(\"mark\")\nio.println(seen)\nawait fs.write_text(\"mark\", \"\")";

@@ -4,7 +4,7 @@
 // List that provably holds no Int keeps its Floats as bare numbers. Code outside the core sees
 // neither, because it goes through the functions here.
 
-import { checkLength, checkUnlocked, outOfRange } from "./faults.js";
+import { checkLength, checkUnlocked, fault, outOfRange } from "./faults.js";
 import { bareOf, float } from "./values.js";
 
 /** @import { Value } from "./values.js" */
@@ -78,7 +78,7 @@ export function listSet(list, position, item) {
  * @param {Value} item
  */
 export function listAdd(list, item) {
-  checkUnlocked(list);
+  checkGrowth(list);
   list.items.push(list.floats ? bareOf(item) : item);
 }
 
@@ -150,4 +150,17 @@ export function sliceOfList(list, start, end) {
 export function concatLists(left, right) {
   checkLength(listLength(left) + listLength(right));
   return new List(editItems(left).concat(editItems(right)), left.floats);
+}
+
+/** V8 grows an array by half, and aborts the process if that would pass 2^27 elements. */
+const MOST_ADDED = 89000000;
+
+/**
+ * Faults unless a List can take one more element.
+ * @param {List} list
+ */
+export function checkGrowth(list) {
+  checkUnlocked(list);
+  if (list.items.length < MOST_ADDED) return;
+  throw fault("OVERFLOW", `a List cannot grow past ${MOST_ADDED} elements in JavaScript`);
 }

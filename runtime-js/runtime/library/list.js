@@ -1,7 +1,7 @@
 // The List primitives.
 
 import { checkUnlocked, outOfRange } from "../core/faults.js";
-import { List, copyOfList, editItems, listAdd, listItems, listLength, listRemoveAt, listSet } from "../core/lists.js";
+import { List, checkGrowth, copyOfList, editItems, listAdd, listItems, listLength, listRemoveAt, listSet } from "../core/lists.js";
 
 /** @import { Value } from "../core/values.js" */
 
@@ -60,6 +60,7 @@ export function $list_remove_last(list) {
  * @param {Value} item
  */
 export function $list_insert(list, position, item) {
+  checkGrowth(list);
   if (position === 0 && list.head > 0) list.head--;
   else editItems(list).splice(position, 0, 0);
   listSet(list, position, item);

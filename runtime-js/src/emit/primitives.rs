@@ -7,6 +7,9 @@ use super::Emitter;
 use super::value::{Purity, Shape, Value, list};
 use crate::analysis::{Case, Ty, minds_locks};
 
+/// As in `runtime/core/lists.js`.
+const MOST_ADDED: u32 = 89_000_000;
+
 impl Emitter<'_, '_> {
     pub fn primitive(
         &mut self,
@@ -57,7 +60,8 @@ impl Emitter<'_, '_> {
             ("list_add", [_, _]) => {
                 let [list, item] = <[Value; 2]>::try_from(self.atoms(args.to_vec())).ok()?;
                 let (item, at) = (item.converted(self.analysis.holds_bare_floats(&list.ty)), self.at(span));
-                self.line(format!("if ({list}.locks !== 0) throw {at}mutationDuringIteration();"));
+                let refused = format!("{list}.locks !== 0 || {list}.items.length >= {MOST_ADDED}");
+                self.line(format!("if ({refused}) {at}checkGrowth({list});"));
                 self.line(format!("{list}.items.push({});", item.code));
                 Value::none()
             }
