@@ -9,6 +9,8 @@ mod loop_effects;
 mod ranges;
 mod simplify;
 mod specialise;
+#[cfg(test)]
+mod tests;
 
 use crate::ir::Graph;
 

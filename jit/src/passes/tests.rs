@@ -1,0 +1,177 @@
+//! Each pass, as the text of a graph before and after it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use aipo_compiler::{Compiler, FileLoader, Mode};
+use aipo_vm::bytecode::Place;
+use aipo_vm::{Host, Options, Vm};
+
+use super::PIPELINE;
+use crate::Jit;
+use crate::build::{Request, Trust, build};
+use crate::ir::Graph;
+use crate::ir::cfg::Cfg;
+
+/// The graph of the function `subject`, once the interpreter has run the program.
+fn graph_of(source: &str) -> Graph {
+    let mut compiler = Compiler::new(aipo_stdlib::LIBRARY, Mode::Run, Box::new(FileLoader));
+    assert!(compiler.compile(Path::new("test.aipo"), source.as_bytes()).is_ok());
+    let program = Arc::new(compiler.program().clone());
+    let (function, _) = program.functions.iter().find(|entry| entry.1.name == "subject").unwrap();
+    let never_hot = Jit::new(crate::Options { threshold: Some(u32::MAX), ..Default::default() }).unwrap();
+    let options = Options { tier: Some(Box::new(never_hot)), ..Options::default() };
+    let mut vm = Vm::new(program, Host::new(Box::new(std::io::sink()), false), options);
+    vm.run_main().unwrap();
+    let request = Request { entry: Place { function, pc: 0 }, trust: Trust::Full, registers: Vec::new() };
+    build(&mut vm, &request).unwrap().graph
+}
+
+/// The text of the blocks in loops, or of all blocks if there is no loop.
+fn hot_text(graph: &Graph) -> String {
+    let (cfg, text) = (Cfg::new(graph), graph.to_string());
+    let loops = cfg.loops();
+    let is_hot = |block| loops.is_empty() || loops.iter().any(|found| found.contains(Some(block)));
+    text.split("\nb").zip(&cfg.order).filter(|entry| is_hot(*entry.1)).map(|entry| entry.0).collect()
+}
+
+/// Asserts how often some text occurs before a pass first runs, and after it last does.
+#[track_caller]
+fn assert_changes(pass: &str, source: &str, counts: &[(&str, usize, usize)]) {
+    let mut graph = graph_of(source);
+    let first = PIPELINE.iter().position(|entry| entry.0 == pass).unwrap();
+    let last = PIPELINE.iter().rposition(|entry| entry.0 == pass).unwrap();
+    PIPELINE[..first].iter().for_each(|entry| entry.1(&mut graph));
+    let before = hot_text(&graph);
+    PIPELINE[first..=last].iter().for_each(|entry| entry.1(&mut graph));
+    let after = hot_text(&graph);
+    for &(text, old, new) in counts {
+        let found = (before.matches(text).count(), after.matches(text).count());
+        assert_eq!(found, (old, new), "`{text}`\nbefore:\n{before}\nafter:\n{after}");
+    }
+}
+
+fn optimised(source: &str) -> String {
+    let mut graph = graph_of(source);
+    super::optimise(&mut graph);
+    hot_text(&graph)
+}
+
+#[test]
+fn a_repeated_guard_is_removed() {
+    let source = "fn subject(xs, i) { return xs[i] == 1 or xs[i] == 2 }\nsubject([2], 0)";
+    assert_changes("simplify", source, &[("int Below", 2, 1), ("load Element", 2, 1)]);
+}
+
+#[test]
+fn invariant_guards_and_loads_leave_the_loop() {
+    let source = "struct P { var x }
+        fn subject(p) {
+            var sum = 0
+            repeat 5 { sum += p.x }
+            return sum
+        }
+        subject(P{x: 1})";
+    assert_changes("hoist", source, &[("load Field", 1, 0), ("load Identity", 1, 0)]);
+}
+
+#[test]
+fn a_module_variable_stays_in_a_register() {
+    let source = "var total = 0\nfn subject() { repeat 5 as i { total += i } }\nsubject()";
+    assert_changes("loads", source, &[("load Global", 1, 0), ("store Global", 1, 1)]);
+}
+
+#[test]
+fn a_call_between_loads_keeps_them() {
+    let source = "var total = 0
+        fn subject(f) { repeat 5 as i { total += f(i) } }
+        each f in [x => x, x => 1, x => 2, x => 3, x => 4] { subject(f) }";
+    assert_changes("loads", source, &[("load Global", 1, 1)]);
+}
+
+#[test]
+fn one_look_up_serves_has_get_and_set() {
+    let source = "fn subject(d, k) { if d.has(k) { d[k] += 1 } }\nsubject({1: 1}, 1)";
+    assert_changes("loads", source, &[("find-entry", 3, 1)]);
+}
+
+#[test]
+fn a_loop_carries_unboxed_numbers() {
+    let source = "fn subject(n) {
+            var x = 0.5
+            repeat n { x = x * 0.5 + 1.0 }
+            return x
+        }
+        subject(5)";
+    assert_changes("unbox", source, &[(": Float, ", 1, 0)]);
+    assert!(!optimised(source).contains("box"));
+}
+
+#[test]
+fn ranges_remove_overflow_and_bounds_checks() {
+    let source = "fn subject(xs) { repeat xs.len() as i { xs[i] = i * 3 % 7 + 1 } }\nsubject([1, 2, 3])";
+    assert_changes("ranges", source, &[("guard", 3, 0), ("NarrowRemainder", 0, 1)]);
+}
+
+#[test]
+fn an_unbounded_sum_keeps_one_side_of_its_check() {
+    let source = "fn subject(n) { return n + 1 }\nsubject(1)";
+    assert_changes("ranges", source, &[("fits-int high", 0, 1)]);
+}
+
+#[test]
+fn temporary_objects_are_not_allocated() {
+    let source = "struct V { x, y }
+        fn add(a, b) { return V{x: a.x + b.x, y: a.y + b.y} }
+        fn subject(n) {
+            let [first, second] = [add(V{x: n, y: 1}, V{x: 2, y: n}), n]
+            let scaled = k => first.x * k
+            return scaled(second)
+        }
+        subject(1)";
+    assert_changes("escape", source, &[("allocate", 5, 0)]);
+}
+
+#[test]
+fn a_caught_failure_is_not_allocated() {
+    let source = "fn half(n) {
+            if n % 2 == 1 { fail \"odd\" }
+            return n // 2
+        }
+        fn subject(n) { return half(n) or_else 0 }
+        repeat 4 as n { subject(n) }";
+    assert_changes("escape", source, &[("allocate", 1, 0)]);
+}
+
+#[test]
+fn a_chain_of_floats_is_checked_at_its_end_and_its_divisor() {
+    let source = "fn subject(a, b) { return (a * b + a) / (a - b) }\nsubject(1.5, 2.5)";
+    assert_changes("finite", source, &[("guard", 6, 4)]);
+}
+
+#[test]
+fn callbacks_are_inlined_into_their_loops() {
+    let source = "fn subject(xs, k) { return xs.map(x => x * k).reduce(0, (a, b) => a + b) }\nsubject([1, 2], 3)";
+    let text = optimised(source);
+    assert!(text.contains("Multiply") && !text.contains("call"), "{text}");
+}
+
+#[test]
+fn methods_of_several_types_are_inlined() {
+    let source = "struct A { x }\nA:size() { return self.x }\nstruct B { x }\nB:size() { return 2 * self.x }
+        fn subject(shape) { return shape.size() }
+        each shape in [A{x: 1}, B{x: 2}] { subject(shape) }";
+    let text = optimised(source);
+    assert!(text.contains("Multiply") && !text.contains("call"), "{text}");
+}
+
+#[test]
+fn recursion_is_inlined_once_and_then_tests_its_base_case() {
+    let source = "fn subject(k) {
+            if k < 2 { return k }
+            return subject(k - 1) + subject(k - 2)
+        }
+        subject(10)";
+    let text = optimised(source);
+    assert_eq!((text.matches("call").count(), text.matches("branch").count()), (4, 7), "{text}");
+}
