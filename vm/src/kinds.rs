@@ -36,6 +36,9 @@ impl Kinds {
     /// Not a value, but what a call gives in place of one.
     pub const SENTINEL: Kinds = Kinds(Kinds::HUGE.0 << 1);
 
+    /// Only in feedback: some Int was not [narrow](crate::value::NARROW_LIMIT).
+    pub const WIDE: Kinds = Kinds(Kinds::SENTINEL.0 << 1);
+
     pub const NUMBER: Kinds = Kinds(Kinds::INT.0 | Kinds::FLOAT.0);
     pub const CALLABLE: Kinds = Kinds(Kinds::FUNCTION.0 | Kinds::TYPE.0);
     /// The kinds that `each` locks.

@@ -15,6 +15,9 @@ use crate::kinds::Kinds;
 
 pub const MAX_INT: i64 = (1 << 53) - 1;
 
+/// Ints from 0 to below this are narrow, and cheaper for native code to multiply and divide.
+pub const NARROW_LIMIT: i64 = 1 << 30;
+
 /// The bit patterns of a word.
 pub mod encoding {
     pub const INT_SHIFT: u32 = 10;
@@ -347,6 +350,12 @@ impl Value {
     #[inline(always)]
     pub fn shape(self) -> Shape {
         self.as_struct().map_or_else(|| self.builtin_shape(), |instance| instance.shape())
+    }
+
+    /// [`Kinds::WIDE`] for an Int that is not narrow.
+    #[inline(always)]
+    pub fn width(self) -> Kinds {
+        if self.is_int() && self.0 >= Value::int(NARROW_LIMIT).0 { Kinds::WIDE } else { Kinds::EMPTY }
     }
 
     pub fn class(self) -> Class {

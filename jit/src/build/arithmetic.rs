@@ -5,10 +5,10 @@ use aipo_vm::bytecode::{Compute, Out, Reg, Source, Target, Test};
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers::binary_helper;
-use aipo_vm::value::{Tag, encoding};
+use aipo_vm::value::{NARROW_LIMIT, Tag, encoding};
 
 use super::{Builder, Ended, Path};
-use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, Type};
+use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, StateId, Type};
 
 /// The kinds that are equal only to the very same word.
 const BY_IDENTITY: Kinds =
@@ -107,6 +107,12 @@ impl Builder<'_> {
         Ok(self.add(Op::ToFloat, &[whole]))
     }
 
+    pub(super) fn guard_narrow(&mut self, int: Id, state: StateId) -> Path<Id> {
+        let limit = self.graph.int(NARROW_LIMIT);
+        let narrow = self.compare(Comparison::Below, int, limit);
+        self.guard_to(narrow, true, state)
+    }
+
     /// Boxes an integer. Beyond the range of an Int, the interpreter faults.
     pub(super) fn int_result(&mut self, int: Id) -> Path<Id> {
         let fits = self.add(Op::FitsInt { low: true, high: true }, &[int]);
@@ -181,6 +187,17 @@ impl Builder<'_> {
             };
         }
         let (a, mut b) = (self.whole(a, a_kind)?, self.whole(b, b_kind)?);
+        if matches!(operator, Multiply | Quotient | Remainder) && self.request.trust == super::Trust::Full {
+            let seen = [self.feedback().left.get(), self.feedback().right.get()];
+            let by_constant =
+                operator == Multiply && [a, b].iter().any(|int| self.graph.as_int(*int).is_some());
+            for (int, seen) in [a, b].into_iter().zip(seen) {
+                if seen == Kinds::INT && !by_constant && self.graph.as_int(int).is_none() {
+                    let state = self.checkpoint();
+                    self.guard_narrow(int, state)?;
+                }
+            }
+        }
         let int = match operator {
             Add | Subtract => {
                 let sum =

@@ -188,8 +188,15 @@ impl Builder<'_> {
         self.block = body;
         for register in live {
             let kinds = self.request.registers.get(register).copied().unwrap_or_default();
-            if Repr::of(kinds).is_some() && self.request.trust < Trust::None {
-                _ = self.guard_kinds(self.scope.registers[register], kinds, entry);
+            if Repr::of(kinds - Kinds::WIDE).is_some()
+                && self.request.trust < Trust::None
+                && let Ok(value) =
+                    self.guard_kinds(self.scope.registers[register], kinds - Kinds::WIDE, entry)
+                && kinds == Kinds::INT
+                && self.scope.analysis.loops.contains_key(&start)
+            {
+                let int = self.add(Op::Unbox(Repr::Int), &[value]);
+                _ = self.guard_narrow(int, entry);
             }
         }
         self.wait_at((start, false), start);

@@ -131,6 +131,8 @@ impl Graph {
                 Multiply => a.wrapping_mul(b),
                 Quotient | UnsignedQuotient | NarrowQuotient => a.checked_div(b)?,
                 Remainder | UnsignedRemainder | NarrowRemainder => a.checked_rem(b)?,
+                MultiplyHigh => ((i128::from(a) * i128::from(b)) >> 64) as i64,
+                ShiftRightSigned => a.wrapping_shr(b as u32),
                 And => a & b,
                 Or => a | b,
                 Xor => a ^ b,

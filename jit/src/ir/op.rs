@@ -13,6 +13,8 @@ pub enum IntOp {
     Add,
     Subtract,
     Multiply,
+    /// The upper half of the signed product.
+    MultiplyHigh,
     /// The divisor is not 0.
     Quotient,
     Remainder,
@@ -28,6 +30,7 @@ pub enum IntOp {
     ShiftLeft,
     /// Fills with zeros.
     ShiftRight,
+    ShiftRightSigned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,10 +7,11 @@ mod values;
 
 use aipo_vm::bytecode::Place;
 use aipo_vm::native::{Addresses, Exit};
+use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, types};
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::FunctionBuilder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use calls::{build_preserving_stub, signature, stub_signature};
 
@@ -58,6 +59,9 @@ struct Lowering<'a> {
     arguments: clif::StackSlot,
     frame: clif::Value,
     context: clif::Value,
+    rare: FxHashSet<BlockId>,
+    /// The numbers whose words are made.
+    boxed: FxHashSet<Id>,
     /// The block being filled runs seldom.
     cold: bool,
 }
@@ -70,6 +74,18 @@ fn type_of(repr: Repr) -> clif::Type {
     }
 }
 
+/// The blocks to lay out away from the rest: those that few iterations of their loop run.
+fn rare_blocks(graph: &Graph, cfg: &Cfg) -> FxHashSet<BlockId> {
+    const RARE: f32 = 0.04;
+    let mut usual = SecondaryMap::with_default(graph.blocks[Graph::ENTRY].frequency);
+    for the_loop in cfg.loops().iter().rev() {
+        the_loop.blocks.iter().for_each(|block| usual[*block] = graph.blocks[the_loop.header].frequency);
+    }
+    let is_rare =
+        |block: &BlockId| graph.blocks[*block].cold || graph.blocks[*block].frequency < RARE * usual[*block];
+    cfg.order.iter().copied().filter(is_rare).collect()
+}
+
 /// Gives the descriptions that the code points to, or `None` if one of them is too large.
 pub fn lower<'a>(
     graph: &'a Graph,
@@ -77,7 +93,10 @@ pub fn lower<'a>(
     callees: Callees,
     mut code: FunctionBuilder<'a>,
 ) -> Option<(FunctionBuilder<'a>, Box<[Exit]>)> {
-    let order = Cfg::new(graph).order;
+    let cfg = Cfg::new(graph);
+    let (rare, order) = (rare_blocks(graph, &cfg), cfg.order);
+    let nodes = order.iter().flat_map(|block| &graph.blocks[*block].nodes).map(|id| &graph[*id]);
+    let boxed = nodes.filter(|node| node.op == Op::Box).map(|node| node.args[0]).collect();
     let mut blocks = SecondaryMap::new();
     order.iter().for_each(|block| blocks[*block] = Some(code.create_block()));
     let entry = blocks[Graph::ENTRY]?;
@@ -99,6 +118,8 @@ pub fn lower<'a>(
         signatures: FxHashMap::default(),
         frame,
         context,
+        rare,
+        boxed,
         cold: false,
     };
     for &block in &order {
@@ -120,7 +141,7 @@ impl Lowering<'_> {
 
     fn fill(&mut self, id: BlockId) {
         let block = &self.graph.blocks[id];
-        self.cold = block.cold;
+        self.cold = self.rare.contains(&id);
         self.switch_to(self.block(id), false);
         for &node in &block.nodes {
             self.values[node] = self.node(node);
@@ -132,9 +153,13 @@ impl Lowering<'_> {
                 self.code.ins().jump(target, &args);
             }
             End::Branch(condition, [yes, no]) => {
-                let (condition, sides) =
-                    (self.condition(*condition), [*yes, *no].map(|side| self.block(side)));
-                self.branch(condition, sides[0], sides[1]);
+                let (mut condition, [yes, no]) = (self.condition(*condition), [*yes, *no]);
+                // Cranelift lays out the second side of a branch first.
+                let holds_mostly = self.graph.blocks[yes].frequency > self.graph.blocks[no].frequency;
+                if condition.when == holds_mostly {
+                    condition = self.inverted(condition);
+                }
+                self.branch(condition, self.block(yes), self.block(no));
             }
             End::Return(value) => {
                 let value = self.value(*value);
@@ -159,6 +184,21 @@ impl Lowering<'_> {
     fn branch(&mut self, condition: Condition, holds: clif::Block, fails: clif::Block) {
         let (yes, no) = if condition.when { (holds, fails) } else { (fails, holds) };
         self.code.ins().brif(condition.value, yes, &[], no, &[]);
+    }
+
+    /// The same condition, as a value that is 0 where it was not.
+    fn inverted(&mut self, Condition { value, when }: Condition) -> Condition {
+        let dfg = &self.code.func.dfg;
+        let value = match dfg.value_def(value).inst().map(|inst| dfg.insts[inst]) {
+            Some(clif::InstructionData::IntCompare { cond, args: [a, b], .. }) => {
+                self.code.ins().icmp(cond.complement(), a, b)
+            }
+            Some(clif::InstructionData::FloatCompare { cond, args: [a, b], .. }) => {
+                self.code.ins().fcmp(cond.complement(), a, b)
+            }
+            _ => return Condition { value, when },
+        };
+        Condition { value, when: !when }
     }
 
     /// Runs `rare` only if the value is not 0.

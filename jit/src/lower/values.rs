@@ -53,6 +53,7 @@ impl Lowering<'_> {
             Op::Helper(helper) => self.call_helper(helper, &node.args),
             Op::Call(function) => self.call_function(function, &node.args),
             Op::StackHasRoom => self.stack_has_room(),
+            Op::FitsWord => self.fits_word(node.args[0]),
             Op::Box => {
                 let raw = self.value(node.args[0]);
                 self.boxed(raw, self.graph[node.args[0]].repr)
@@ -102,10 +103,7 @@ impl Lowering<'_> {
             Op::FloatCompare(Comparison::Equal) => ins.fcmp(FloatCC::Equal, a, b),
             Op::FloatCompare(Comparison::LessEqual) => ins.fcmp(FloatCC::LessThanOrEqual, a, b),
             Op::FloatCompare(_) => ins.fcmp(FloatCC::LessThan, a, b),
-            Op::FitsWord => {
-                let word = self.boxed(a, Repr::Float);
-                self.masked(word, FLOAT_MASK, IntCC::NotEqual, 0)
-            }
+
             Op::ToFloat => ins.fcvt_from_sint(types::F64, a),
             Op::ToInt(rounding) => {
                 let integral = match rounding {
@@ -135,12 +133,26 @@ impl Lowering<'_> {
                 let narrow = if operator == IntOp::NarrowQuotient { ins.udiv(a, b) } else { ins.urem(a, b) };
                 self.code.ins().uextend(types::I64, narrow)
             }
+            IntOp::MultiplyHigh => ins.smulhi(a, b),
+            IntOp::ShiftRightSigned => ins.sshr(a, b),
             IntOp::And => ins.band(a, b),
             IntOp::Or => ins.bor(a, b),
             IntOp::Xor => ins.bxor(a, b),
             IntOp::ShiftLeft => ins.ishl(a, b),
             IntOp::ShiftRight => ins.ushr(a, b),
         }
+    }
+
+    /// Tests the word if that is made anyway, and otherwise the exponent.
+    fn fits_word(&mut self, id: Id) -> clif::Value {
+        let float = self.value(id);
+        if self.boxed.contains(&id) {
+            let word = self.boxed(float, Repr::Float);
+            return self.masked(word, FLOAT_MASK, IntCC::NotEqual, 0);
+        }
+        let bits = self.code.ins().bitcast(types::I64, MemFlagsData::new(), float);
+        let magnitude = self.code.ins().ishl_imm_u(bits, 1);
+        self.code.ins().icmp_imm_u(IntCC::UnsignedLessThan, magnitude, (FLOAT_MASK << 55) as i64)
     }
 
     fn fits_int(&mut self, int: clif::Value) -> clif::Value {

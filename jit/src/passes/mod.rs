@@ -1,6 +1,7 @@
 //! The optimisations. Inlining and speculation on feedback happen as the graph is built, and loops
 //! are already rotated in the bytecode.
 
+mod division;
 mod escape;
 mod finite;
 mod hoist;

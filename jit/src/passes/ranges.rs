@@ -89,7 +89,7 @@ impl Range {
             }
             ShiftLeft if natural && other.high < 64 => Range::up_to(self.high << other.high),
             ShiftRight if natural && other.high < 64 => Range::up_to(self.high >> other.low),
-            And | Or | Xor | ShiftLeft | ShiftRight => ANY,
+            And | Or | Xor | ShiftLeft | ShiftRight | ShiftRightSigned | MultiplyHigh => ANY,
         };
         if exact.within(ANY) { exact } else { ANY }
     }
@@ -150,11 +150,18 @@ impl Analysis {
             self.enter(graph, cfg, block);
             let mut nodes = Vec::new();
             for id in std::mem::take(&mut graph.blocks[block].nodes) {
+                let is_guard = matches!(graph[id].op, Op::Guard(..));
+                // A guard is judged before it is learned from, and a division has its range before it is expanded.
+                if !is_guard {
+                    self.node(graph, id);
+                }
                 if rewrites {
                     self.rewrite(graph, id, &mut nodes);
                 }
+                if is_guard {
+                    self.node(graph, id);
+                }
                 nodes.push(id);
-                self.node(graph, id);
             }
             graph.blocks[block].nodes = nodes;
             self.leave(graph, cfg, block);
@@ -274,7 +281,12 @@ impl Analysis {
         let (block, args) = (graph[id].block, graph[id].args.clone());
         match graph[id].op {
             Op::Int(operator @ (IntOp::Quotient | IntOp::Remainder)) => {
-                let both = self.range(graph, args[0]).union(self.range(graph, args[1]));
+                let dividend = self.range(graph, args[0]);
+                if let Some(divisor @ 2..) = graph.as_int(args[1]).filter(|_| dividend.within(INT)) {
+                    let bits = (dividend.magnitude() as u64).max(1).ilog2() + 1;
+                    return super::division::expand(graph, id, divisor, bits, dividend.low < 0, nodes);
+                }
+                let both = dividend.union(self.range(graph, args[1]));
                 graph.nodes[id].op = Op::Int(match operator {
                     _ if both.low < 0 => operator,
                     IntOp::Quotient if both.within(NARROW) => IntOp::NarrowQuotient,
@@ -310,7 +322,9 @@ impl Analysis {
             Op::FitsInt { .. } => {
                 // The sum may have been computed above what has narrowed its terms.
                 let (sum, known) = (&graph[args[0]], self.range(graph, args[0]));
-                let Op::Int(operator) = sum.op else { return Some((args[0], known)) };
+                let Op::Int(operator @ (IntOp::Add | IntOp::Subtract)) = sum.op else {
+                    return Some((args[0], known));
+                };
                 Some((
                     args[0],
                     known.intersection(

@@ -110,7 +110,7 @@ fn a_loop_carries_unboxed_numbers() {
 #[test]
 fn ranges_remove_overflow_and_bounds_checks() {
     let source = "fn subject(xs) { repeat xs.len() as i { xs[i] = i * 3 % 7 + 1 } }\nsubject([1, 2, 3])";
-    assert_changes("ranges", source, &[("guard", 3, 0), ("NarrowRemainder", 0, 1)]);
+    assert_changes("ranges", source, &[("guard", 3, 0), ("Remainder", 1, 0)]);
 }
 
 #[test]
@@ -151,7 +151,8 @@ fn a_chain_of_floats_is_checked_at_its_end_and_its_divisor() {
 
 #[test]
 fn callbacks_are_inlined_into_their_loops() {
-    let source = "fn subject(xs, k) { return xs.map(x => x * k).reduce(0, (a, b) => a + b) }\nsubject([1, 2], 3)";
+    let source =
+        "fn subject(xs, k) { return xs.map(x => x * k).reduce(0, (a, b) => a + b) }\nsubject([1, 2], 3)";
     let text = optimised(source);
     assert!(text.contains("Multiply") && !text.contains("call"), "{text}");
 }

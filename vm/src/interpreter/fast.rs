@@ -83,7 +83,7 @@ fn arithmetic<const PROFILE: bool>(at: Cursor, operator: BinaryOp, op: Compute<i
         })?
     };
     if PROFILE {
-        at.op().feedback.note(number_kind(a), number_kind(b));
+        at.op().feedback.note(number_kind(a) | a.width(), number_kind(b) | b.width());
     }
     at.frame.set(op.dst, result);
     Some(())

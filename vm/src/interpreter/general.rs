@@ -193,7 +193,7 @@ impl Vm {
 
     fn operands(&self, a: Reg, b: Source) -> (Value, Value) {
         let (a, b) = (self.cursor.frame.get(a), self.fetch(b));
-        self.cursor.op().feedback.note(a.kinds(), b.kinds());
+        self.cursor.op().feedback.note(a.kinds() | a.width(), b.kinds() | b.width());
         (a, b)
     }
 
