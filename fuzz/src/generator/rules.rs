@@ -12,6 +12,7 @@ pub static FIXED: LazyLock<Rules> = LazyLock::new(|| {
     let mut rules = Rules::default();
     rules.read(include_str!("grammar/numbers.txt"));
     rules.read(include_str!("grammar/collections.txt"));
+    rules.read(include_str!("grammar/modules.txt"));
     rules.read(include_str!("grammar/statements.txt"));
     rules.read(include_str!("grammar/tasks.txt"));
     rules
