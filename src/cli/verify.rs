@@ -54,7 +54,7 @@ pub fn execute(args: &Args) -> Outcome {
 
     // Status 2 with a plain error is the command's own, such as a missing `node`.
     let refused = |run: &&Output| run.status.code() == Some(2) && runs[0].status.code() != Some(2);
-    if let Some(reason) = runs.iter().find(refused).and_then(|run| usage_error(run)) {
+    if let Some(reason) = runs.iter().find(refused).and_then(usage_error) {
         return Err(Exit::Usage(reason));
     }
     let names: Vec<&str> = ENGINES.iter().map(|engine| engine.0).collect();
