@@ -1,6 +1,6 @@
-// Times the library under `aipo run --jit` against Node, and prints a Markdown table.
+// Times single cases on Aipo's engines against Node, and prints a Markdown table.
 //
-//   node benches/library/run.js [--aipo PATH] [--runs N] [PROGRAM...]
+//   node benches/library/run.js [--aipo PATH] [--dir FOLDER] [--engines jit,interp,js] [--runs N] [PROGRAM...]
 //
 // A program is a pair, NAME.aipo and NAME.js, that times the same cases with `measure`. Each runs
 // in an empty directory, with a million lines on standard input and a file as standard output.
@@ -17,9 +17,28 @@ const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     aipo: { type: "string", default: join(here, "../../target/release/aipo") },
+    dir: { type: "string", default: here },
+    engines: { type: "string", default: "jit" },
     runs: { type: "string", default: "3" },
   },
 });
+
+const FLAGS = new Map([["jit", "--jit"], ["interp", "--no-jit"], ["js", "--js"]]);
+const engines = options.engines.split(",");
+const everyProgram = readdirSync(options.dir)
+  .filter((file) => file.endsWith(".aipo") && file !== "measure.aipo")
+  .map((file) => file.replace(".aipo", ""));
+
+/**
+ * @param {string[]} names
+ * @param {string[]} known
+ */
+function refuseUnknown(names, known) {
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  console.error(`there is no "${unknown}"; choose from ${known.join(", ")}`);
+  process.exit(2);
+}
 
 /**
  * Runs a program once, and keeps each case's best time.
@@ -38,33 +57,56 @@ function timeCases([program, ...words], directory, best) {
   }
 }
 
+/** @param {number} seconds */
+function milliseconds(seconds) {
+  return Number((seconds * 1000).toPrecision(3));
+}
+
 /**
+ * Prints a row for each case of a program, and returns how many times as fast as Node the first engine is.
  * @param {string} program
  * @param {string} directory
  */
 function compare(program, directory) {
-  const aipo = new Map();
-  const node = new Map();
+  const source = resolve(options.dir, program);
+  const commands = [
+    [process.execPath, `${source}.js`],
+    ...engines.map((engine) => [resolve(options.aipo), "run", FLAGS.get(engine), "-A", `${source}.aipo`]),
+  ];
+  const results = commands.map(() => new Map());
   for (let run = 0; run < Number(options.runs); run++) {
-    timeCases([resolve(options.aipo), "run", "--jit", "-A", join(here, `${program}.aipo`)], directory, aipo);
-    timeCases([process.execPath, join(here, `${program}.js`)], directory, node);
+    commands.forEach((command, index) => timeCases(command, directory, results[index]));
   }
-  for (const [name, ours] of aipo) {
+  const [node, ...aipo] = results;
+  return [...aipo[0].keys()].map((name) => {
     const theirs = node.get(name);
-    if (ours.check !== theirs?.check) throw new Error(`${name}: Aipo gave ${ours.check}, Node ${theirs?.check}`);
-    const times = [ours, theirs].map(({ seconds }) => (seconds * 1000).toPrecision(3));
-    console.log(`| ${name} | ${times.join(" | ")} | ${(theirs.seconds / ours.seconds).toFixed(2)} |`);
-  }
+    const times = aipo.map((cases, index) => {
+      const { seconds, check } = cases.get(name);
+      if (check !== theirs?.check) throw new Error(`${name}: ${engines[index]} gave ${check}, Node ${theirs?.check}`);
+      return seconds;
+    });
+    const ratios = times.map((seconds) => theirs.seconds / seconds);
+    const cells = [name, ...[...times, theirs.seconds].map(milliseconds), ...ratios.map((ratio) => ratio.toFixed(2))];
+    console.log(`| ${cells.join(" | ")} |`);
+    return { name, ratio: ratios[0] };
+  });
 }
 
-const everyProgram = readdirSync(here)
-  .filter((file) => file.endsWith(".aipo") && file !== "measure.aipo")
-  .map((file) => file.replace(".aipo", ""));
+refuseUnknown(engines, [...FLAGS.keys()]);
+refuseUnknown(positionals, everyProgram);
 const directory = mkdtempSync(join(tmpdir(), "aipo-bench-"));
 try {
   writeFileSync(join(directory, "input"), Array.from({ length: 1e6 }, (_, n) => `line ${n} of the input\n`).join(""));
-  console.log("| Case | Aipo (ms) | Node (ms) | Times as fast |\n|---|--:|--:|--:|");
-  for (const program of positionals.length > 0 ? positionals : everyProgram) compare(program, directory);
+  const columns = [
+    ...[...engines, "Node"].map((engine) => `${engine} (ms)`),
+    ...engines.map((engine) => `${engine}: times as fast`),
+  ];
+  console.log(`| Case | ${columns.join(" | ")} |\n|---|${"--:|".repeat(columns.length)}`);
+  const cases = (positionals.length > 0 ? positionals : everyProgram).flatMap((name) => compare(name, directory));
+  console.log(`\nThe slowest cases of ${engines[0]} against Node:\n`);
+  for (const { name, ratio } of cases.sort((a, b) => a.ratio - b.ratio).slice(0, 10)) {
+    console.log(`- ${name}: ${ratio.toFixed(2)}`);
+  }
 } finally {
   rmSync(directory, { recursive: true });
 }
