@@ -44,7 +44,7 @@ pub struct Config {
 #[derive(Clone, Default)]
 pub struct Debugging {
     pub jit_log: bool,
-    pub perf_map: bool,
+
     #[cfg(feature = "jit")]
     pub dump: Option<aipo_jit::Dump>,
     pub gc_stress: bool,
@@ -75,8 +75,8 @@ impl Interrupt {
 impl Config {
     #[cfg(feature = "jit")]
     fn tier(&self) -> Option<Box<dyn Tier>> {
-        let Debugging { jit_log: log, perf_map, dump, fail_guards, .. } = self.debugging;
-        let options = aipo_jit::Options { threshold: self.jit_threshold, log, fail_guards, perf_map, dump };
+        let Debugging { jit_log: log, dump, fail_guards, .. } = self.debugging;
+        let options = aipo_jit::Options { threshold: self.jit_threshold, log, fail_guards, dump };
         Some(Box::new(aipo_jit::Jit::new(options).filter(|_| !self.no_jit)?))
     }
 

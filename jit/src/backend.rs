@@ -19,6 +19,8 @@ use crate::{Dump, passes};
 const CODE_SPACE: usize = 256 << 20;
 
 pub struct Job {
+    /// What a profiler calls the code.
+    pub name: String,
     pub graph: Graph,
     pub target: Target,
     pub dump: Option<Dump>,
@@ -93,7 +95,9 @@ impl Backend {
         let (module, context) = (&mut *self.module, &mut self.context);
         module.clear_context(context);
         context.func.signature = lower::signature(module.isa().default_call_conv());
-        let id = module.declare_anonymous_function(&context.func.signature).map_err(text)?;
+        // Under `perf record`, Cranelift lists this name in the process's perf map.
+        let name = format!("{} #{}", job.name, self.exits.len());
+        let id = module.declare_function(&name, Linkage::Local, &context.func.signature).map_err(text)?;
         let [itself, preserving_stub] =
             [id, self.preserving_stub].map(|id| module.declare_func_in_func(id, &mut context.func));
         let code = FunctionBuilder::new(&mut context.func, &mut self.builder_context);

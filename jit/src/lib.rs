@@ -31,8 +31,7 @@ pub struct Options {
     pub log: bool,
     /// Makes every n-th guard fail, to test the exits.
     pub fail_guards: Option<u32>,
-    /// Names the native code in `/tmp/perf-PID.map`, for Linux `perf`.
-    pub perf_map: bool,
+
     /// Adds each compilation's code to the log.
     pub dump: Option<Dump>,
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use aipo_compiler::hir::FuncId;
 use aipo_vm::Vm;
-use aipo_vm::bytecode::Place;
+use aipo_vm::bytecode::{Instr, Place};
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::{Cause, Exit, Tier};
 use aipo_vm::trace::function_name;
@@ -43,6 +43,10 @@ pub struct Jit {
     worker: Option<Result<Worker, String>>,
     units: FxHashMap<Place, Unit>,
     spent: FxHashMap<FuncId, usize>,
+    /// The counts at which loops get entries of their own after all.
+    postponed: FxHashMap<Place, u32>,
+    /// How many compilations have not been installed.
+    in_flight: usize,
     guard_countdown: Box<Cell<u32>>,
     pub(crate) stats: Stats,
     pub(crate) dumps: String,
@@ -57,6 +61,8 @@ impl Jit {
             worker: None,
             units: FxHashMap::default(),
             spent: FxHashMap::default(),
+            postponed: FxHashMap::default(),
+            in_flight: 0,
             stats: Stats::default(),
             dumps: String::new(),
         })
@@ -98,7 +104,15 @@ impl Jit {
             format!("compiling {}, version {}{inlining}", describe(vm, entry), target.version)
         });
         match self.worker.get_or_insert_with(|| Worker::start(self.options.threshold.is_none())) {
-            Ok(worker) => worker.submit(Job { graph: built.graph, target, dump: self.options.dump }),
+            Ok(worker) => {
+                self.in_flight += 1;
+                worker.submit(Job {
+                    name: describe(vm, entry),
+                    graph: built.graph,
+                    target,
+                    dump: self.options.dump,
+                });
+            }
             Err(error) => {
                 let error = error.clone();
                 self.log(|| format!("cannot compile: {error}"));
@@ -106,10 +120,33 @@ impl Jit {
         }
     }
 
+    /// A short loop in a function that is called often needs no entry of its own. The function is
+    /// compiled instead, and the loop only if it is still interpreted much after that.
+    fn awaits_next_call(&mut self, vm: &mut Vm, entry: Place) -> bool {
+        let Some(code) = vm.routine(entry.function).code.clone() else { return false };
+        let [calls, iterations] = [0, entry.pc].map(|pc| code.ops[pc].feedback.x.get());
+        let is_loop = matches!(code.ops[entry.pc].instr, Instr::Loop {});
+        if !is_loop
+            || calls < 4
+            || self.options.threshold.is_some()
+            || vm.program.functions[entry.function].is_async
+        {
+            return false;
+        }
+        self.request(vm, Place { pc: 0, ..entry });
+        let is_coming = vm.routine(entry.function).native.is_none() && self.in_flight > 0;
+        let due = self.postponed.entry(entry).or_default();
+        if is_coming || *due == 0 {
+            *due = iterations.saturating_add(8 * DEFAULT_THRESHOLD);
+        }
+        iterations < *due
+    }
+
     fn install_finished(&mut self, vm: &mut Vm) {
         while let Some(Ok(worker)) = &mut self.worker
             && let Some(compiled) = worker.take_finished()
         {
+            self.in_flight -= 1;
             self.install(vm, compiled);
         }
     }
@@ -132,13 +169,6 @@ impl Jit {
         });
         if self.options.dump.is_some() {
             self.dumps += &format!("{}:\n{dump}\n", name(vm));
-        }
-        if self.options.perf_map {
-            let path = format!("/tmp/perf-{}.map", std::process::id());
-            let map = std::fs::File::options().create(true).append(true).open(path);
-            _ = map.and_then(|mut map| {
-                writeln!(map, "{:x} {size:x} {} v{}", code as usize, name(vm), target.version)
-            });
         }
     }
 
@@ -169,10 +199,10 @@ impl Tier for Jit {
     }
 
     fn request(&mut self, vm: &mut Vm, entry: Place) {
-        if !self.units.contains_key(&entry) {
+        if !self.units.contains_key(&entry) && !self.awaits_next_call(vm, entry) {
             let kinds = || vm.running_registers().iter().map(|value| value.kinds() | value.width()).collect();
             let registers: Vec<Kinds> = if entry.pc == 0 { Vec::new() } else { kinds() };
-            let request = Request { entry, trust: Trust::Full, registers };
+            let request = Request { entry, trust: Trust::Full, registers, missed_loops: Vec::new() };
             self.units.insert(entry, Unit { request, version: 0, misses: 0, settled: false });
             self.compile(vm, entry);
         }
@@ -189,8 +219,8 @@ impl Tier for Jit {
             if unit.misses >= 3 << unit.version.min(7) {
                 unit.version += 1;
                 let place = exit.frames[0].place;
-                if let (Cause::Hoisted, Some(code)) = (exit.cause, &vm.routine(place.function).code) {
-                    code.sites[place.pc - 1].misses.update(|misses| misses.saturating_add(1));
+                if exit.cause == Cause::Hoisted {
+                    unit.request.missed_loops.push(Place { pc: place.pc - 1, ..place });
                 }
                 self.log(|| {
                     format!(
@@ -210,5 +240,7 @@ impl Tier for Jit {
         self.worker = None;
         self.units.clear();
         self.spent.clear();
+        self.postponed.clear();
+        self.in_flight = 0;
     }
 }

@@ -36,9 +36,7 @@ pub struct Engine {
     /// Print the JIT's counts as JSON, as the last line of stderr
     #[arg(long, conflicts_with = "js")]
     jit_stats: bool,
-    /// Name native code for Linux `perf`, in /tmp/perf-PID.map
-    #[arg(long)]
-    perf_map: bool,
+
     /// Fault after this many calls and loop iterations
     #[arg(long, value_name = "N")]
     fuel: Option<u64>,
@@ -74,7 +72,7 @@ impl Engine {
             max_memory: self.max_memory,
             debugging: Debugging {
                 jit_log: self.jit_log,
-                perf_map: self.perf_map,
+
                 #[cfg(feature = "jit")]
                 dump: self.jit_dump.map(Into::into),
                 gc_stress: self.gc_stress,

@@ -16,6 +16,7 @@ use crate::ir::{Comparison, Effects, Id, IntOp, Location, Op, Repr, Type};
 pub(super) const STORABLE: Kinds = Kinds(Kinds::ANY.0 & !Kinds::ABSENT.0 & !Kinds::INTERNAL.0);
 /// The keys that are looked up without a helper that could fault.
 pub(super) const PLAIN_KEYS: Kinds = Kinds(Kinds::INT.0 | Kinds::STRING.0);
+const SLICEABLE: Kinds = Kinds(Kinds::LIST.0 | Kinds::STRING.0 | Kinds::BYTES.0);
 const REFUSAL: Kinds = Kinds(Kinds::NONE.0 | Kinds::FAILURE.0);
 /// The top bit of each byte of a short String's word.
 const NON_ASCII_BITS: i64 = 0x8080_8080_8080_0000_u64 as i64;
@@ -100,6 +101,7 @@ impl Builder<'_> {
         };
         let cases: Vec<_> = shapes.iter().filter_map(&mut fast_case).collect();
         let cover = complete && cases.len() == shapes.len();
+        self.assume_struct(object, cover)?;
         let fast = |this: &mut Self, (shape, index): (Shape, Option<u32>)| {
             let object = this.require_shape(object, shape)?;
             let value = if let Some(index) = index {
@@ -136,6 +138,7 @@ impl Builder<'_> {
                 _ => cover = false,
             }
         }
+        self.assume_struct(object, cover)?;
         let fast = |this: &mut Self, (shape, index, while_unfinished): (Shape, u32, bool)| {
             let object = this.require_shape(object, shape)?;
             if while_unfinished {
@@ -318,7 +321,19 @@ impl Builder<'_> {
         };
         self.alternatives(cases, cover, fast, |this| {
             let general = |this: &mut Self| {
-                let value = this.call_helper("index", Effects::NONE, Kinds::ANY, &[object, index]);
+                let made = this.graph[this.graph.root(index)].clone();
+                let value = match made.op {
+                    // The Range of a slice need not exist.
+                    Op::Allocate(_) if made.ty.kinds == Kinds::RANGE => {
+                        let kinds = if this.kinds(object).is_only(SLICEABLE) {
+                            this.kinds(object)
+                        } else {
+                            Kinds::ANY
+                        };
+                        this.call_helper("slice", Effects::NONE, kinds, &[object, made.args[0], made.args[1]])
+                    }
+                    _ => this.call_helper("index", Effects::NONE, Kinds::ANY, &[object, index]),
+                };
                 finish(this, value)
             };
             if done.is_none() || !this.kinds(object).overlaps(Kinds::STRUCT) {

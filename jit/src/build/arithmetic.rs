@@ -8,7 +8,7 @@ use aipo_vm::native::helpers::binary_helper;
 use aipo_vm::value::{NARROW_LIMIT, Tag, encoding};
 
 use super::{Builder, Ended, Path};
-use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, StateId, Type};
+use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, StateId, Type};
 
 /// The kinds that are equal only to the very same word.
 const BY_IDENTITY: Kinds =
@@ -21,6 +21,9 @@ enum Operands {
     /// One kind of number each.
     Numbers(Kinds, Kinds),
     Strings,
+    /// Two structs, which are one object or of different types.
+    Structs,
+
     /// The operand at this position is equal only to itself.
     Identity(usize),
 }
@@ -48,6 +51,9 @@ impl Builder<'_> {
             if let Some(side) = [1, 0].into_iter().find(|&side| unique(side)) {
                 return (vec![Operands::Identity(side)], !(left | right).overlaps(Kinds::FAILURE));
             }
+        }
+        if matches!(operator, Equal | NotEqual) && (left & right).overlaps(Kinds::STRUCT) {
+            return (vec![Operands::Structs], false);
         }
         if unseen && self.request.trust > super::Trust::Full {
             let guess = |known: Kinds, other: Kinds| {
@@ -171,14 +177,20 @@ impl Builder<'_> {
         };
         if operator == Divide || (a_kind | b_kind).overlaps(Kinds::FLOAT) {
             let operands = [self.number(a, a_kind)?, self.number(b, b_kind)?];
+            // Only a second operand can come straight from memory.
+            let commuted = if self.graph.as_float(operands[0]).is_some() {
+                [operands[1], operands[0]]
+            } else {
+                operands
+            };
             // Dividing by a power of two is multiplying by its exact reciprocal.
             let is_power = |divisor: &f64| {
                 divisor.to_bits() << 12 == 0 && divisor.is_normal() && divisor.recip().is_normal()
             };
             return match (operator, self.graph.as_float(operands[1]).filter(is_power)) {
-                (Add, _) => self.float_result(FloatOp::Add, &operands),
+                (Add, _) => self.float_result(FloatOp::Add, &commuted),
                 (Subtract, _) => self.float_result(FloatOp::Subtract, &operands),
-                (Multiply, _) => self.float_result(FloatOp::Multiply, &operands),
+                (Multiply, _) => self.float_result(FloatOp::Multiply, &commuted),
                 (_, None) => self.float_result(FloatOp::Divide, &operands),
                 (_, Some(divisor)) => {
                     let reciprocal = self.graph.float(divisor.recip());
@@ -292,6 +304,16 @@ impl Builder<'_> {
                 }
                 let other = self.require_kinds(other, Kinds::ANY - Kinds::FAILURE)?;
                 self.add(Op::Same, &[other, unique])
+            }
+            Operands::Structs => {
+                let structs = [self.require_kinds(a, Kinds::STRUCT)?, self.require_kinds(b, Kinds::STRUCT)?];
+                let shapes = structs.map(|instance| self.load(Location::Identity, &[instance]));
+                let (same, alike) =
+                    (self.add(Op::Same, &structs), self.compare(Comparison::Equal, shapes[0], shapes[1]));
+                // One object has one type, so only two of one type make these differ.
+                let undecided = self.add(Op::Differ, &[same, alike]);
+                self.require(undecided, false)?;
+                same
             }
             Operands::Strings => {
                 let (a, b) = (self.require_kinds(a, Kinds::STRING)?, self.require_kinds(b, Kinds::STRING)?);

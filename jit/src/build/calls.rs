@@ -1,19 +1,39 @@
 //! Calls: finding the callee, calling it, and taking what comes back.
 
+use std::mem::offset_of;
+
 use aipo_compiler::hir::{Effect, FuncId, PrimId, Symbol};
 use aipo_vm::bytecode::{CallSite, Mode, Out, Reg};
 use aipo_vm::interpreter::Context;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::Cause;
 use aipo_vm::object::table::HOLDS_CALLABLE;
-use aipo_vm::value::{Shape, Tag};
-use aipo_vm::{Member, Value};
+use aipo_vm::value::{Shape, Tag, encoding};
+use aipo_vm::{Member, Routine, Value};
 
 use super::{Builder, Ended, Path, Trust};
-use crate::ir::{Args, Effects, End, Helper, Id, IntOp, Location, Op, State, StateId, Type, Width};
+use crate::ir::{
+    Args, Comparison, Effects, End, Helper, Id, IntOp, Location, Op, State, StateId, Type, Width,
+};
 
 /// More targets than this are called through the general path.
 const MOST_INLINED_CALLEES: usize = 4;
+
+/// A way to call a function value.
+#[derive(Clone, Copy)]
+enum ValueCall {
+    Of(FuncId),
+    /// Whichever function it is, if it has this tag and takes just these arguments.
+    Any(Tag),
+}
+
+#[derive(Clone, Copy)]
+enum Invocation {
+    Method(Shape, FuncId),
+    Field(Shape, u32, ValueCall),
+    /// Of the value that a `Probe` has read.
+    Probed(ValueCall),
+}
 
 impl Builder<'_> {
     /// Whether the call has only ever been an ordinary one.
@@ -61,28 +81,86 @@ impl Builder<'_> {
         self.alternatives(vec![()], self.is_regular(site), fast, |this| this.call_anything(site, none))
     }
 
-    pub(super) fn call_value(&mut self, site: CallSite, callee: Reg) -> Path {
-        let (callee, args) = (self.get(callee), &self.get_all(site.args));
-        let constant = self.graph.as_word(callee).filter(|callee| callee.has_tag(Tag::FUNCTION));
-        let closure = self.graph[callee].ty.id.filter(|_| self.kinds(callee) == Kinds::FUNCTION);
+    /// The ways to call a function value that are worth a fast path, and whether they are all that were seen.
+    fn value_cases(&self, site: CallSite, callee: Option<Id>, arguments: usize) -> (Vec<ValueCall>, bool) {
+        let constant = callee
+            .and_then(|callee| self.graph.as_word(callee))
+            .filter(|callee| callee.has_tag(Tag::FUNCTION));
+        let closure = callee
+            .map(|callee| self.graph[callee].ty)
+            .filter(|ty| ty.kinds == Kinds::FUNCTION)
+            .and_then(|ty| ty.id);
         let known = constant.map(|callee| callee.payload() as u32).or(closure);
-        let targets = known.map_or_else(|| self.site().targets.borrow().to_vec(), |known| vec![known]);
-        let plain =
-            |id: &FuncId| !site.mode.has(Mode::NAMED) && self.vm.routine(*id).takes_plainly(args.len());
-        let mut cases: Vec<FuncId> = targets.iter().map(|&id| FuncId::from_u32(id)).filter(plain).collect();
-        if targets.len() > MOST_INLINED_CALLEES {
-            cases.clear();
+        let seen = known.map_or_else(|| self.site().callees.to_vec(), |known| vec![known]);
+        let seen = seen.into_iter().map(FuncId::from_u32);
+        if site.mode.has(Mode::NAMED) {
+            (Vec::new(), false)
+        } else if seen.len() > MOST_INLINED_CALLEES || seen.len() == 0 && self.request.trust == Trust::None {
+            (vec![ValueCall::Any(Tag::CLOSURE), ValueCall::Any(Tag::FUNCTION)], false)
+        } else {
+            let plain = seen.clone().filter(|id| self.vm.routine(*id).takes_plainly(arguments));
+            let cases: Vec<_> = plain.map(ValueCall::Of).collect();
+            let cover = self.is_regular(site) && cases.len() == seen.len();
+            (cases, cover)
         }
-        let cover = self.is_regular(site) && cases.len() == targets.len();
-        let fast = |this: &mut Self, function: FuncId| {
-            let callee = if known.is_some() { callee } else { this.require_function(callee, function)? };
-            this.call_known(site, function, args, callee)
-        };
+    }
+
+    pub(super) fn call_value(&mut self, site: CallSite, callee: Reg) -> Path {
+        let (callee, args) = (self.get(callee), self.get_all(site.args));
+        let (cases, cover) = self.value_cases(site, Some(callee), args.len());
+        let fast = |this: &mut Self, case| this.call_value_as(case, site, callee, &args);
         self.alternatives(cases, cover, fast, |this| this.call_anything(site, callee))
     }
 
+    fn call_value_as(&mut self, case: ValueCall, site: CallSite, callee: Id, args: &[Id]) -> Path {
+        let tag = match case {
+            ValueCall::Any(tag) => tag,
+            ValueCall::Of(function) => {
+                let callee = self.require_function(callee, function)?;
+                return self.call_known(site, function, args, callee);
+            }
+        };
+        let callee = self.require_tag(callee, tag, true)?;
+        let function = if tag == Tag::CLOSURE {
+            self.load(Location::Identity, &[callee])
+        } else {
+            let bits = self.add(Op::Bits, &[callee]);
+            self.int_with(IntOp::ShiftRight, bits, encoding::PAYLOAD_SHIFT.into())
+        };
+        let (routine, count) = (self.routine_address(function), self.graph.int(args.len() as i64));
+        let [params, fewest, step] =
+            [offset_of!(Routine, params), offset_of!(Routine, fewest_plain), offset_of!(Routine, depth_step)]
+                .map(|offset| self.load(Location::Routine(offset), &[routine]));
+        for (comparison, bound) in [(Comparison::Equal, params), (Comparison::LessEqual, fewest)] {
+            let fits = self.compare(comparison, bound, count);
+            self.require(fits, true)?;
+        }
+        let inherited = self.scope.context.callee(site.mode, 0);
+        self.deepest = self.deepest.max(inherited.added + Context::DEPTH_STEP);
+        let context = self.inherit(inherited);
+        let mut values = Args::from_slice(&[self.add(Op::Int(IntOp::Add), &[context, step]), routine]);
+        let accepted =
+            if site.mode.has(Mode::CHECKS_ARGUMENTS) { Kinds::ANY - Kinds::FAILURE } else { Kinds::ANY };
+        for &argument in args {
+            values.push(self.require_kinds(argument, accepted)?);
+        }
+        values.push(callee);
+        self.call_native(site, None, &values)
+    }
+
+    fn routine_address(&mut self, function: Id) -> Id {
+        let offset = self.int_with(IntOp::Multiply, function, size_of::<Routine>() as i64);
+        self.int_with(IntOp::Add, offset, self.addresses.routines as i64)
+    }
+
+    fn call_native(&mut self, site: CallSite, function: Option<FuncId>, values: &[Id]) -> Path {
+        self.makes_calls = true;
+        let (result, waiting) = (self.add(Op::Call(function), values), self.waiting_state());
+        self.receive(site, result, waiting)
+    }
+
     fn require_function(&mut self, callee: Id, function: FuncId) -> Path<Id> {
-        if self.vm.is_closure(function) {
+        if self.vm.is_closure(function) || self.graph[callee].ty.id == Some(function.as_u32()) {
             let closure = self.require_tag(callee, Tag::CLOSURE, true)?;
             return self.require_identity(closure, function.as_u32());
         }
@@ -112,6 +190,7 @@ impl Builder<'_> {
     pub(super) fn probe(&mut self, dst: Out, object: Reg, name: Symbol) -> Path {
         let object = self.get(object);
         let (cases, cover) = self.expected_members(object, name);
+        self.assume_struct(object, cover)?;
         let finish = |this: &mut Self, callee| {
             this.set(dst, callee);
             this.next()
@@ -133,25 +212,52 @@ impl Builder<'_> {
     pub(super) fn invoke(&mut self, site: CallSite, probed: Reg, name: Symbol) -> Path {
         let (mut args, probed, none) =
             (self.get_all(site.args), self.get(probed), self.graph.word(Value::NONE));
-        let receiver = args[0];
-        let (members, cover) = self.expected_members(receiver, name);
-        let method = |&(shape, member): &(Shape, Member)| match member {
-            Member::Method(method) if self.vm.routine(method).takes_plainly(args.len()) => {
-                Some((shape, method))
+        let (receiver, was_probed) = (args[0], site.mode.has(Mode::PROBED));
+        let (members, mut cover) = self.expected_members(receiver, name);
+        let (held, covers_held) = self.value_cases(site, was_probed.then_some(probed), args.len() - 1);
+        let mut cases = Vec::new();
+        for (shape, member) in members {
+            match member {
+                Member::Method(method)
+                    if !site.mode.has(Mode::NAMED) && self.vm.routine(method).takes_plainly(args.len()) =>
+                {
+                    cases.push(Invocation::Method(shape, method));
+                }
+                Member::Field { index, .. } => {
+                    cases.extend(
+                        held.iter()
+                            .filter(|_| !was_probed)
+                            .map(|call| Invocation::Field(shape, index, *call)),
+                    );
+                    cover &= covers_held;
+                }
+                _ => cover = false,
             }
-            _ => None,
-        };
-        let cases: Vec<_> =
-            members.iter().filter(|_| !site.mode.has(Mode::NAMED)).filter_map(method).collect();
-        let cover = cover && cases.len() == members.len();
-        let fast = |this: &mut Self, (shape, method): (Shape, FuncId)| {
-            args[0] = if site.mode.has(Mode::PROBED) {
-                this.require_kinds(probed, Kinds::ABSENT)?;
-                this.require_shape(receiver, shape)?
-            } else {
-                this.require_receiver(receiver, shape)?
-            };
-            this.call_known(site, method, &args, none)
+        }
+        if was_probed && self.kinds(probed) != Kinds::ABSENT {
+            cases.extend(held.into_iter().map(Invocation::Probed));
+            cover &= covers_held;
+        }
+        self.assume_struct(
+            receiver,
+            cover && cases.iter().any(|case| !matches!(case, Invocation::Probed(_))),
+        )?;
+        let fast = |this: &mut Self, case| match case {
+            Invocation::Method(shape, method) => {
+                args[0] = if was_probed {
+                    this.require_kinds(probed, Kinds::ABSENT)?;
+                    this.require_shape(receiver, shape)?
+                } else {
+                    this.require_receiver(receiver, shape)?
+                };
+                this.call_known(site, method, &args, none)
+            }
+            Invocation::Field(shape, index, call) => {
+                let holder = this.require_shape(receiver, shape)?;
+                let callee = this.read_field(holder, shape, index);
+                this.call_value_as(call, site, callee, &args[1..])
+            }
+            Invocation::Probed(call) => this.call_value_as(call, site, probed, &args[1..]),
         };
         self.alternatives(cases, cover, fast, |this| this.call_anything(site, probed))
     }
@@ -162,10 +268,9 @@ impl Builder<'_> {
         let inherited = self.scope.context.callee(site.mode, self.vm.routine(function).depth_step);
         self.deepest = self.deepest.max(inherited.added);
         self.inline(site, function, &values, inherited)?;
-        values.insert(0, self.inherit(inherited));
-        self.makes_calls = true;
-        let (result, waiting) = (self.add(Op::Call(function), &values), self.waiting_state());
-        self.receive(site, result, waiting)
+        let id = self.graph.int(function.as_u32().into());
+        values.insert_from_slice(0, &[self.inherit(inherited), self.routine_address(id)]);
+        self.call_native(site, Some(function), &values)
     }
 
     fn call_anything(&mut self, site: CallSite, callee: Id) -> Path {

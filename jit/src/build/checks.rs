@@ -192,7 +192,7 @@ impl Builder<'_> {
     /// The shapes to expect of a receiver, and whether they are all that the site has seen.
     pub(super) fn expected_shapes(&self, value: Id) -> (Vec<Shape>, bool) {
         let ty = self.graph[value].ty;
-        let targets = self.site().targets.borrow();
+        let targets = self.site().shapes.to_vec();
         let builtin =
             aipo_compiler::hir::Kind::ALL.into_iter().find(|kind| ty.kinds.is_only(Kinds::of(*kind)));
         match (builtin.map(Shape::of_kind), ty.id) {
@@ -208,6 +208,17 @@ impl Builder<'_> {
                 true,
             ),
         }
+    }
+
+    /// Tests once what every case of a site that has only seen structs would test.
+    pub(super) fn assume_struct(&mut self, receiver: Id, cases_cover: bool) -> Path {
+        if cases_cover
+            && self.request.trust < Trust::None
+            && self.expected(receiver, self.feedback().left.get()) == Kinds::STRUCT
+        {
+            self.assume_kinds(receiver, Kinds::STRUCT)?;
+        }
+        Ok(())
     }
 
     /// Builds an instruction as a series of fast cases. What fails them all leaves, if they `cover`

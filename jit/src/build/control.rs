@@ -123,7 +123,8 @@ impl Builder<'_> {
 
     fn begin_loop(&mut self) {
         let (pc, analysis) = (self.scope.pc, self.scope.analysis.clone());
-        let misses = if self.request.trust == Trust::None { u8::MAX } else { self.site().misses.get() };
+        let misses = self.request.missed_loops.iter().filter(|place| **place == self.place()).count() as u8;
+        let misses = if self.request.trust == Trust::None { u8::MAX } else { misses };
         let entry = LoopEntry { state: self.state_after_marker(Cause::Hoisted), misses };
         let counted = self.feedback().x.get() as f32 * self.scope.scale;
         let header =

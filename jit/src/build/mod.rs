@@ -54,6 +54,8 @@ pub struct Request {
     pub trust: Trust,
     /// For an entry inside a function, the kinds that each register has had there.
     pub registers: Vec<Kinds>,
+    /// A loop for each earlier version that was replaced because a guard before that loop failed.
+    pub missed_loops: Vec<Place>,
 }
 
 /// A graph, and what was done to make it.

@@ -84,6 +84,11 @@ impl Cfg {
         self.common_dominator(above, below) == above
     }
 
+    /// Nearest first, without the block itself.
+    pub fn dominators(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(self.dominator[block], |above| self.dominator[*above])
+    }
+
     pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
         self.position[to] <= self.position[from]
     }

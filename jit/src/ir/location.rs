@@ -73,6 +73,8 @@ pub enum Location {
     Global(GlobalId),
     /// No argument: a part of the `Vm`, by its address.
     Runtime(usize, Width),
+    /// `(address)`: a number in a function's `Routine`, by its offset.
+    Routine(usize),
     /// A field of a record that never changes.
     Fixed(u32),
     Field {
@@ -113,7 +115,9 @@ impl Location {
         match self {
             Global(_) | Cell => Effects::VARIABLES,
             Runtime(..) | Origin => Effects::VOLATILE,
-            Fixed(_) | Identity | TextBytes | TextByteLength | TextLength | TextByte => Effects::NONE,
+            Routine(_) | Fixed(_) | Identity | TextBytes | TextByteLength | TextLength | TextByte => {
+                Effects::NONE
+            }
             Field { .. } => Effects::FIELDS,
             StructFlags => Effects::CONSTRUCTION,
             TableFlags | TableSize | EntryValue => Effects::TABLES,
@@ -139,9 +143,8 @@ impl Location {
             Runtime(_, width) => width,
             Global(_) | Fixed(_) | Field { .. } | Cell | Origin | Element | EntryValue => Width::Word,
             ListItems | BytesStart | TextBytes => Width::Full,
-            Identity | Locks | ListLength | TableSize | BytesLength | TextByteLength | TextLength => {
-                Width::Half
-            }
+            Routine(_) | Identity | Locks | ListLength | TableSize | BytesLength | TextByteLength
+            | TextLength => Width::Half,
             StructFlags | TableFlags | ByteElement | TextByte => Width::Byte,
         }
     }
@@ -156,6 +159,7 @@ impl Location {
         match self {
             Global(_) | Runtime(..) | Element | ByteElement | TextByte => 0,
             Fixed(index) | Field { index, .. } => field_offset(index),
+            Routine(offset) => offset,
             Cell => field_offset(0),
             Origin => field_offset(aipo_vm::object::Failure::ORIGIN),
             Identity | Locks => offset_of!(Header, id),

@@ -108,6 +108,8 @@ pub enum Op {
     /// `(String, String)`.
     SameText,
     Not,
+    /// `(Bool, Bool)`.
+    Differ,
 
     Int(IntOp),
     Popcount,
@@ -147,8 +149,8 @@ pub enum Op {
 
     /// `(arguments...)`: a word or a sentinel.
     Helper(Helper),
-    /// `(context, parameters..., closure)`: a word or a sentinel.
-    Call(FuncId),
+    /// `(context, address of the routine, parameters..., closure)`: a word or a sentinel.
+    Call(Option<FuncId>),
     /// There is room on the native stack for more calls.
     StackHasRoom,
 }
@@ -167,6 +169,7 @@ impl Op {
             | Same
             | SameText
             | Not
+            | Differ
             | Compare(_)
             | FitsInt { .. }
             | ProductFits => Repr::Bool,

@@ -115,6 +115,7 @@ impl Printer<'_> {
             Op::Same => "same".into(),
             Op::SameText => "same-text".into(),
             Op::Not => "not".into(),
+            Op::Differ => "differ".into(),
             Op::Int(operator) => format!("int {operator:?}"),
             Op::Popcount => "popcount".into(),
             Op::TextOrder => "text-order".into(),
@@ -135,7 +136,7 @@ impl Printer<'_> {
             Op::Reserve => "reserve".into(),
             Op::FindEntry => "find-entry".into(),
             Op::Helper(helper) => format!("helper {}", helper.name),
-            Op::Call(function) => format!("call {function}"),
+            Op::Call(function) => function.map_or("call".into(), |function| format!("call {function}")),
             Op::StackHasRoom => "stack-has-room".into(),
         }
     }

@@ -77,29 +77,25 @@ impl Lowering<'_> {
         self.call_address(helper.address as *const (), &args)
     }
 
-    pub(super) fn call_function(&mut self, function: FuncId, args: &[Id]) -> clif::Value {
+    pub(super) fn call_function(&mut self, function: Option<FuncId>, args: &[Id]) -> clif::Value {
         // A function that is no closure never reads that register.
         let has_closure = self.graph.as_word(args[args.len() - 1]).is_none_or(Value::is_object);
         let (context, frame) =
-            (self.value(args[0]), self.pass(&args[1..args.len() - usize::from(!has_closure)]));
+            (self.value(args[0]), self.pass(&args[2..args.len() - usize::from(!has_closure)]));
         let context = self.code.ins().ireduce(I32, context);
-        if (function, 0) == (self.target.entry.function, self.target.entry.pc) {
+        if (function, 0) == (Some(self.target.entry.function), self.target.entry.pc) {
             let call = self.code.ins().call(self.callees.itself, &[frame, context]);
             return self.code.inst_results(call)[0];
         }
-        let routine =
-            self.address(self.target.addresses.routines + function.as_u32() as usize * size_of::<Routine>());
+        let routine = self.value(args[1]);
         let native = self.read(Width::Full, routine, std::mem::offset_of!(Routine, native));
         let [direct, missing, done] = [(); 3].map(|()| self.code.create_block());
         self.code.ins().brif(native, direct, &[], missing, &[]);
 
         self.switch_to(missing, true);
         let helper = self.address(helpers::call_function as *const () as usize);
-        let (vm, id) = (
-            self.address(self.target.addresses.vm),
-            self.code.ins().iconst(I32, i64::from(function.as_u32())),
-        );
-        let result = self.call_indirect(helper, &[I64, I32, I64, I32], &[frame, context, vm, id]);
+        let vm = self.address(self.target.addresses.vm);
+        let result = self.call_indirect(helper, &[I64, I32, I64, I64], &[frame, context, vm, routine]);
         self.code.ins().jump(done, &[result.into()]);
 
         self.switch_to(direct, false);

@@ -30,6 +30,7 @@ impl Lowering<'_> {
                 return (self.address(self.target.addresses.globals), 8 * global.as_u32() as i32);
             }
             Location::Runtime(address, _) => self.address(address),
+            Location::Routine(_) => self.value(args[0]),
             Location::EntryValue => self.value(args[1]),
             Location::Element | Location::ByteElement | Location::TextByte => {
                 let (position, start) = (self.value(args[1]), self.value(args[2]));

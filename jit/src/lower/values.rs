@@ -78,6 +78,7 @@ impl Lowering<'_> {
             }
             Op::HasTag(tag) => self.has_tag(a, tag),
             Op::Same => ins.icmp(IntCC::Equal, a, b),
+            Op::Differ => ins.icmp(IntCC::NotEqual, a, b),
             Op::Int(operator) => self.integer(operator, a, b),
             Op::Popcount => ins.popcnt(a),
             Op::TextOrder => {

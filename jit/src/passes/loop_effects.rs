@@ -1,7 +1,7 @@
 //! What a loop may change, and how boldly its guards may be moved before it.
 
 use crate::ir::cfg::{Cfg, Loop};
-use crate::ir::{BlockId, Effects, Graph, Id, Location, Op, StateId};
+use crate::ir::{BlockId, Effects, End, Graph, Id, Location, Op, StateId};
 
 pub struct LoopEffects {
     pub clobbered: Effects,
@@ -29,6 +29,13 @@ pub fn early_exit(graph: &Graph, cfg: &Cfg, the_loop: &Loop, block: BlockId) -> 
     let header = &graph.blocks[the_loop.header];
     let entry = header.entry?;
     let often = graph.blocks[block].frequency >= 0.1 * header.frequency && !graph.blocks[block].cold;
+    // A test that the loop does not change may be just what keeps the guard from failing.
+    let decides = |above: &BlockId| matches!(graph.blocks[*above].end, End::Branch(condition, _) if !the_loop.contains(graph[condition].block));
+    let often = often
+        && !cfg
+            .dominators(block)
+            .take_while(|above| the_loop.contains(Some(*above)))
+            .any(|above| decides(&above));
     let always = || the_loop.latches.iter().all(|latch| cfg.dominates(block, *latch));
     (entry.misses < 2 && often || entry.misses < 4 && always()).then_some(entry.state)
 }

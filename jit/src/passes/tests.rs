@@ -23,7 +23,12 @@ fn graph_of(source: &str) -> Graph {
     let options = Options { tier: Some(Box::new(never_hot)), ..Options::default() };
     let mut vm = Vm::new(program, Host::new(Box::new(std::io::sink()), false), options);
     vm.run_main().unwrap();
-    let request = Request { entry: Place { function, pc: 0 }, trust: Trust::Full, registers: Vec::new() };
+    let request = Request {
+        entry: Place { function, pc: 0 },
+        trust: Trust::Full,
+        registers: Vec::new(),
+        missed_loops: Vec::new(),
+    };
     build(&mut vm, &request).unwrap().graph
 }
 

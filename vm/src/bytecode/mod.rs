@@ -71,8 +71,10 @@ pub struct Site {
     pub span: Span,
     /// Where a raise goes, as an index into [`Code::pads`]; otherwise it leaves the function.
     pub pad: Option<u32>,
-    /// The shapes of the receivers, or the ids of the callees, that it has seen.
-    pub targets: RefCell<SmallVec<[u32; 4]>>,
+    /// The shapes of the receivers that it has seen.
+    pub shapes: Targets,
+    /// The ids of the function values that it has called.
+    pub callees: Targets,
     /// Native code that takes over a frame standing here.
     pub entry: Cell<Option<NativeCode>>,
     /// How often a waiting frame has resumed here without native code.
@@ -81,13 +83,19 @@ pub struct Site {
     pub raised: Cell<bool>,
     /// It has met something that the fast paths of its kinds do not cover.
     pub irregular: Cell<bool>,
-    /// How many compilations have speculated wrongly here.
-    pub misses: Cell<u8>,
 }
 
-impl Site {
-    pub(crate) fn note_target(&self, target: u32) {
-        let mut targets = self.targets.borrow_mut();
+/// Up to one more than [`MOST_TARGETS`], in the order they came.
+#[derive(Default)]
+pub struct Targets(RefCell<SmallVec<[u32; 4]>>);
+
+impl Targets {
+    pub fn to_vec(&self) -> Vec<u32> {
+        self.0.borrow().to_vec()
+    }
+
+    pub(crate) fn note(&self, target: u32) {
+        let mut targets = self.0.borrow_mut();
         if targets.len() <= MOST_TARGETS && !targets.contains(&target) {
             targets.push(target);
         }

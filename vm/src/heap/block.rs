@@ -12,6 +12,7 @@ use crate::value::{Tag, Value};
 
 const BLOCK_SIZE: usize = 32 << 10;
 const FIRST_CELL: usize = size_of::<BlockHeader>().next_multiple_of(64);
+const SHORTEST_MEAN_RUN: u32 = 1024;
 const LARGEST_CHUNK: usize = 16 << 20;
 
 pub const CLASSES: usize = 31;
@@ -138,6 +139,15 @@ impl Block {
 }
 
 impl BlockHeader {
+    fn free_bytes(&self, live: u32) -> u32 {
+        self.end - FIRST_CELL as u32 - live * self.cell_size
+    }
+
+    /// An estimate, at least 1: marks that are close together are taken to be adjacent.
+    fn count_runs(&self) -> u32 {
+        1 + self.marks.iter().map(|word| word.count_ones().min(2)).sum::<u32>()
+    }
+
     /// The offset of the first marked cell from `offset` on, or the end.
     fn next_mark(&self, offset: usize) -> usize {
         let (index, bit) = (offset / 8 / 64, offset / 8 % 64);
@@ -178,15 +188,21 @@ pub struct Blocks {
     /// In address order.
     chunks: Vec<Chunk>,
     empty: Vec<Block>,
-    /// Those with enough free cells to be worth allocating in, by class.
+    /// Those with long runs of free cells, by class.
     sparse: [Vec<Block>; CLASSES],
+    /// Those with many free cells in short runs, which are slow to allocate from.
+    scattered: [Vec<Block>; CLASSES],
     /// Those that were allocated in since the last collection.
     touched: Vec<Block>,
 }
 
 impl Blocks {
-    pub fn take(&mut self, class: usize) -> Block {
-        let block = self.sparse[class].pop().unwrap_or_else(|| {
+    /// It takes more memory from the system before it fills short runs, until it has `enough` bytes.
+    pub fn take(&mut self, class: usize, enough: usize) -> Block {
+        let is_tight =
+            self.empty.is_empty() && self.chunks.iter().map(|chunk| chunk.carved).sum::<usize>() >= enough;
+        let used = self.sparse[class].pop().or_else(|| self.scattered[class].pop_if(|_| is_tight));
+        let block = used.unwrap_or_else(|| {
             let block = self.empty.pop().unwrap_or_else(|| self.carve());
             block.format(class);
             block
@@ -225,7 +241,7 @@ impl Blocks {
     /// Sets all marks aside.
     pub fn begin_major(&mut self) {
         self.empty.clear();
-        self.sparse.iter_mut().for_each(Vec::clear);
+        self.sparse.iter_mut().chain(&mut self.scattered).for_each(Vec::clear);
         let addresses = self.chunks.iter().flat_map(|chunk| chunk.blocks().step_by(BLOCK_SIZE));
         self.touched = addresses.map(Block::containing).collect();
         for block in &self.touched {
@@ -248,8 +264,10 @@ impl Blocks {
             let live: u32 = header.marks.iter().map(|word| word.count_ones()).sum();
             if live == 0 {
                 self.empty.push(block);
-            } else if live * header.cell_size <= header.end / 4 * 3 {
+            } else if header.free_bytes(live) >= SHORTEST_MEAN_RUN * header.count_runs() {
                 self.sparse[header.class as usize].push(block);
+            } else if header.free_bytes(live) >= header.end / 4 {
+                self.scattered[header.class as usize].push(block);
             }
         }
     }

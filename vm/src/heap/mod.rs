@@ -70,6 +70,8 @@ pub struct Run {
 
 const SMALLEST_NURSERY: usize = 1 << 20;
 const LARGEST_NURSERY: usize = 32 << 20;
+/// What may be lost to fragmentation, besides half the size of the old objects.
+const SPARE: usize = 4 << 20;
 const SMALLEST_MAJOR_TRIGGER: usize = 12 << 20;
 /// A holder of up to this many values is remembered whole, rather than slot by slot.
 const SMALL_HOLDER: usize = 64;
@@ -167,7 +169,8 @@ impl Heap {
                 self.runs[class] = run;
                 return self.charge(run.end - run.next);
             }
-            self.current[class] = Some(self.blocks.take(class));
+            self.current[class] =
+                Some(self.blocks.take(class, self.old_bytes / 2 * 3 + self.nursery + SPARE));
         }
     }
 

@@ -84,6 +84,15 @@ impl Vm {
         names: &[Option<Symbol>],
     ) -> Outcome<(FuncId, Values)> {
         let Some(function) = callee.as_function() else { return self.bind_conversion(callee, args) };
+        let routine = self.routine(function.id());
+        if names.is_empty() && receiver.or(function.receiver()).is_none() && routine.takes_plainly(args.len())
+        {
+            let mut values = Values::new();
+            (0..routine.params as usize)
+                .for_each(|index| values.push(args.get(index).copied().unwrap_or(Value::ABSENT)));
+            values.push(callee);
+            return Ok((function.id(), values));
+        }
         let declared = &self.program.functions[function.id()];
         let mut values: Values = receiver.or(function.receiver()).into_iter().collect();
         let (bound, params) = (values.len(), declared.params.len());

@@ -111,6 +111,8 @@ fn comparison<const PROFILE: bool>(
         }
     } else if operator == BinaryOp::Equal && by_identity(b) && !a.is_failure() {
         a == b
+    } else if let (BinaryOp::Equal, Some(x), Some(y)) = (operator, a.as_struct(), b.as_struct()) {
+        (x == y || x.shape() != y.shape()).then_some(x == y)?
     } else {
         return None;
     };
@@ -175,7 +177,7 @@ impl Vm {
         };
         if self.is_profiling() {
             self.cursor = at;
-            self.site().note_target(shape.0);
+            self.site().shapes.note(shape.0);
             feedback.note(shape.kinds(), Kinds::EMPTY);
         }
         feedback.x.set(shape.0);

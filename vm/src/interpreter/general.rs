@@ -46,7 +46,7 @@ impl Vm {
             Instr::JumpIf { when, src, target } => self.branch(frame.get(src), when, target)?,
             Instr::JumpIfConforms { when, src, target, interface } => {
                 let shape = frame.get(src).shape();
-                self.site().note_target(shape.0);
+                self.site().shapes.note(shape.0);
                 let conforms = self.conforms(shape, interface);
                 self.branch(Value::bool(conforms), when, target)?
             }
@@ -130,6 +130,7 @@ impl Vm {
             }
             Instr::Call { site, .. } | Instr::Spawn { site, .. } => self.general_call(site, Value::NONE)?,
             Instr::CallValue { site, callee } => {
+                op.feedback.note(frame.get(callee).kinds(), Kinds::EMPTY);
                 self.note_callee(frame.get(callee));
                 self.general_call(site, frame.get(callee))?
             }
@@ -141,7 +142,7 @@ impl Vm {
                 self.loaded(dst, false, if let Callee::Value(value) = callee { value } else { Value::ABSENT })
             }
             Instr::Invoke { site, probed, name } => {
-                self.cache_method(site, name);
+                self.cache_method(site, frame.get(probed), name);
                 self.general_call(site, frame.get(probed))?
             }
             Instr::Return { src } => Flow::Return(frame.get(src)),
@@ -263,7 +264,7 @@ impl Vm {
         let (shape, feedback) = (object.shape(), &self.cursor.op().feedback);
         feedback.note(object.kinds(), Kinds::EMPTY);
         if self.is_profiling() {
-            self.site().note_target(shape.0);
+            self.site().shapes.note(shape.0);
         }
         if let Some(payload) = cached(self.member(shape, name)) {
             feedback.x.set(shape.0);
@@ -271,9 +272,14 @@ impl Vm {
         }
     }
 
-    fn cache_method(&mut self, site: CallSite, name: Symbol) {
+    fn cache_method(&mut self, site: CallSite, probed: Value, name: Symbol) {
         let receiver = self.cursor.frame.get(Reg(site.args.start));
         let method = match self.member(receiver.shape(), name) {
+            _ if site.mode.has(Mode::PROBED) && !probed.is_absent() => return self.note_callee(probed),
+            Member::Field { index, .. } if let Some(callee) = receiver.record_field(index as usize) => {
+                self.note_callee(callee);
+                None
+            }
             Member::Method(method) if !site.mode.has(Mode::NAMED) => Some(method),
             _ => None,
         };
@@ -285,10 +291,9 @@ impl Vm {
     }
 
     fn note_callee(&mut self, callee: Value) {
-        let (feedback, site) = (&self.cursor.op().feedback, self.site());
-        feedback.note(callee.kinds(), Kinds::EMPTY);
+        let site = self.site();
         match callee.as_function().filter(|function| function.receiver().is_none()) {
-            Some(function) => site.note_target(function.id().as_u32()),
+            Some(function) => site.callees.note(function.id().as_u32()),
             None => site.irregular.set(true),
         }
     }

@@ -4,14 +4,15 @@
 
 use aipo_compiler::hir::{BinaryOp, FuncId, InterfaceId, Symbol, UnaryOp};
 
-use crate::bytecode::{Instr, Mode, Place};
+use crate::bytecode::{Mode, Place};
 use crate::fault::{Outcome, Stop};
 use crate::interpreter::{Bound, Context};
+use crate::link::Routine;
 use crate::object::table::Entry;
 use crate::object::{List, Str, Table};
 use crate::operators::{Callee, Element};
 use crate::primitives::{Arguments, PrimitiveEntry, primitives};
-use crate::value::{Tag, Value};
+use crate::value::Value;
 use crate::vm::Vm;
 
 primitives![
@@ -32,6 +33,7 @@ primitives![
     not,
     concatenate,
     index,
+    slice,
     has_index_hook,
     set_index,
     get_member,
@@ -96,6 +98,16 @@ fn concatenate(vm: &mut Vm, head: Str, tail: Str) -> Outcome<Str> {
 
 fn index(vm: &mut Vm, object: Value, index: Value) -> Outcome<Value> {
     vm.index(object, index)
+}
+
+fn slice(vm: &mut Vm, object: Value, start: i64, end: i64) -> Outcome<Value> {
+    match vm.slice(object, start..end) {
+        Some(slice) => Ok(slice),
+        None => {
+            let range = vm.heap.range(start, end);
+            vm.index(object, range.value())
+        }
+    }
 }
 
 fn set_index(vm: &mut Vm, object: Value, index: Value, value: Value) -> Outcome<Value> {
@@ -186,21 +198,8 @@ extern "C" fn call(vm: &mut Vm, arguments: Arguments) -> Value {
     let [place, callee, args @ ..] = counted(vm, arguments) else { unreachable!("there are two or more") };
     let place = Place::from_value(*place).expect("it is a place");
     let code = vm.routine(place.function).code.clone().expect("it has been compiled");
-    let instr = code.ops[place.pc].instr;
-    let mode = instr.call_site().map_or(Mode::default(), |site| site.mode);
-    let plain = callee.as_function().filter(|function| {
-        matches!(instr, Instr::CallValue { .. })
-            && !callee.has_tag(Tag::BOUND)
-            && !mode.has(Mode::NAMED)
-            && vm.routine(function.id()).params as usize == args.len()
-            && vm.routine(function.id()).takes_plainly(args.len())
-            && !args.iter().any(|argument| argument.is_failure())
-    });
-    let bound = match plain {
-        Some(function) => Ok(Bound::Frame(function.id(), args.iter().chain([callee]).copied().collect())),
-        None => vm.bind_call(&code, place.pc, *callee, args),
-    };
-    match bound {
+    let mode = code.ops[place.pc].instr.call_site().map_or(Mode::default(), |site| site.mode);
+    match vm.bind_call(&code, place.pc, *callee, args) {
         Ok(Bound::Result(value)) => value,
         Ok(Bound::Frame(function, values)) => {
             let context = vm.context.callee(mode, vm.routine(function).depth_step);
@@ -208,9 +207,9 @@ extern "C" fn call(vm: &mut Vm, arguments: Arguments) -> Value {
                 return vm.stopped(Stop::too_deep());
             }
             // On the native stack, the collector sees them until the callee has read them.
-            let mut frame = values;
+            let (mut frame, routine) = (values, std::ptr::from_ref(vm.routine(function)));
             // SAFETY: these are the function's parameters and its closure.
-            unsafe { call_function(frame.as_mut_ptr(), context, vm, function.as_u32()) }
+            unsafe { call_function(frame.as_mut_ptr(), context, vm, routine) }
         }
         Err(stop) => vm.stopped(stop),
     }
@@ -225,9 +224,10 @@ pub unsafe extern "C" fn call_function(
     frame: *mut Value,
     context: Context,
     vm: &mut Vm,
-    function: u32,
+    routine: *const Routine,
 ) -> Value {
-    let function = FuncId::from_u32(function);
+    let position = (routine as usize - vm.linked.routines.as_ptr() as usize) / size_of::<Routine>();
+    let function = FuncId::from_u32(position as u32);
     if vm.routine(function).native.is_none()
         && let Err(stop) = vm.hurry(function)
     {

@@ -179,7 +179,7 @@ impl List {
     #[inline(always)]
     pub fn reserve(self, heap: &mut Heap, more: usize) {
         if self.len() + more > self.cell().capacity as usize {
-            self.move_to_buffer(heap, (self.len() + more).max(self.len() * 2).max(8));
+            self.move_to_buffer(heap, (self.len() + more).max(self.len() * 2).max(13));
         }
     }
 

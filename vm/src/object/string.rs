@@ -157,6 +157,17 @@ fn count_chars(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().count() }
 }
 
+/// Compares words, which most long Strings are, without a call.
+#[inline(always)]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        length if length != b.len() => false,
+        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+        8..=16 => (a.first_chunk::<8>() == b.first_chunk()) & (a.last_chunk::<8>() == b.last_chunk()),
+        _ => a == b,
+    }
+}
+
 /// The bytes of a short text, first byte lowest.
 #[inline(always)]
 fn pack(text: &str) -> u64 {
@@ -248,7 +259,10 @@ impl Str {
 
     #[inline(always)]
     pub fn equals(self, other: Str) -> bool {
-        self == other || self.is_long() && other.is_long() && self.as_str() == other.as_str()
+        self == other
+            || self.is_long()
+                && other.is_long()
+                && same_bytes(self.as_str().as_bytes(), other.as_str().as_bytes())
     }
 
     /// The hash of a long String, which is never 0.

@@ -7,7 +7,7 @@ use aipo_compiler::hir::{Class, FuncId, Role, Symbol, TypeForm, TypeId};
 use crate::fault::{Outcome, Stop};
 use crate::kinds::Kinds;
 use crate::link::Member;
-use crate::object::{Range, Table};
+use crate::object::Table;
 use crate::value::{MAX_INT, Value};
 use crate::vm::Vm;
 
@@ -24,11 +24,11 @@ fn position(index: i64, length: usize) -> Outcome<usize> {
     usize::try_from(position).ok().filter(|&at| at < length).ok_or_else(|| Stop::out_of_range(index, length))
 }
 
-fn slice_bounds(range: Range, length: usize) -> ops::Range<usize> {
+fn slice_bounds(range: ops::Range<i64>, length: usize) -> ops::Range<usize> {
     let length = length as i64;
     let clamp = |bound: i64| (if bound < 0 { bound + length } else { bound }).clamp(0, length) as usize;
-    let start = clamp(range.start());
-    start..clamp(range.end()).max(start)
+    let start = clamp(range.start);
+    start..clamp(range.end).max(start)
 }
 
 fn dict(value: Value) -> Option<Table> {
@@ -50,10 +50,12 @@ impl Vm {
         } else if let Some(element) = index.as_int().and_then(|index| self.element(object, index)) {
             element
         } else {
-            index.as_range().and_then(|range| self.slice(object, range)).ok_or_else(|| {
-                let found = format!("{} indexed by {}", self.kind_name(object), self.kind_name(index));
-                Stop::mismatch("indexable collection or string", found)
-            })
+            index.as_range().and_then(|range| self.slice(object, range.start()..range.end())).ok_or_else(
+                || {
+                    let found = format!("{} indexed by {}", self.kind_name(object), self.kind_name(index));
+                    Stop::mismatch("indexable collection or string", found)
+                },
+            )
         }
     }
 
@@ -73,7 +75,7 @@ impl Vm {
         })
     }
 
-    fn slice(&mut self, object: Value, range: Range) -> Option<Value> {
+    pub(crate) fn slice(&mut self, object: Value, range: ops::Range<i64>) -> Option<Value> {
         Some(if let Some(list) = object.as_list() {
             list.slice(&mut self.heap, slice_bounds(range, list.len())).value()
         } else if let Some(text) = object.as_str() {
