@@ -80,16 +80,17 @@ impl<I: Id, T> Arena<I, T> {
         Self { nodes: Vec::new(), free: I::NONE }
     }
 
+    /// The record is made in place, since copying one that was just written stalls the processor.
     #[inline(always)]
-    pub fn insert(&mut self, record: T) -> I {
+    pub fn insert(&mut self, record: impl FnOnce() -> T) -> I {
         let id = self.free;
         match self.nodes.get_mut(id.index()) {
             Some(node) => {
                 self.free = node.next;
-                node.record = record;
+                node.record = record();
                 id
             }
-            None => self.grow(record),
+            None => self.grow(record()),
         }
     }
 

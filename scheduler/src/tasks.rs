@@ -171,7 +171,7 @@ impl<P: Copy> Scheduler<P> {
 
     #[inline(always)]
     fn insert(&mut self, payload: P, state: State) -> TaskId {
-        self.tasks.insert(Task {
+        self.tasks.insert(|| Task {
             payload,
             state,
             awaiters: List::EMPTY,

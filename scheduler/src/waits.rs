@@ -60,7 +60,9 @@ impl<P: Copy> Scheduler<P> {
     #[inline(always)]
     pub fn wait_all(&mut self, targets: impl IntoIterator<Item = TaskId>) {
         let wait = self.begin_wait(Until::All { unfinished: 0 }, None);
-        targets.into_iter().for_each(|target| self.watch(wait, target));
+        for target in targets {
+            self.watch(wait, target);
+        }
     }
 
     /// If `waiter` is still in [`wait_all`](Self::wait_all), adds a task that has yet to run to what
@@ -111,7 +113,7 @@ impl<P: Copy> Scheduler<P> {
     pub(crate) fn begin_wait(&mut self, until: Until, limit: Option<Tick>) -> WaitId {
         let deadline = limit.map(|ticks| self.clock.after(ticks));
         let wait =
-            self.waits.insert(Wait { waiter: self.running, until, deadline, newest_watch: WatchId::NONE });
+            self.waits.insert(|| Wait { waiter: self.running, until, deadline, newest_watch: WatchId::NONE });
         if let Some(tick) = deadline {
             self.waits.push_back(&mut self.clock.bucket(tick).deadlines, wait);
         }
@@ -125,7 +127,7 @@ impl<P: Copy> Scheduler<P> {
         if let Until::All { unfinished } = &mut record.until {
             *unfinished += 1;
         }
-        let watch = self.watches.insert(Watch { wait, target, older: record.newest_watch });
+        let watch = self.watches.insert(|| Watch { wait, target, older: record.newest_watch });
         record.newest_watch = watch;
         self.watches.push_back(&mut self.tasks[target].watches, watch);
     }

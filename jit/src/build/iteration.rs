@@ -97,7 +97,7 @@ impl Builder<'_> {
     pub(super) fn next_element(&mut self, walk: Walk) -> Path {
         let subject = self.get(walk.subject);
         let seen = self.expected(subject, self.feedback().left.get());
-        let inline = Kinds::LIST | Kinds::RANGE | Kinds::BYTES;
+        let inline = Kinds::LIST | Kinds::RANGE | Kinds::BYTES | Kinds::STRUCT;
         let fast = |this: &mut Self, kind| this.next_inline(walk, kind);
         let cases = (seen & (inline | Kinds::STRING)).each().collect();
         self.alternatives(cases, (seen - inline).is_empty(), fast, |this| this.next_by_helper(walk))
@@ -109,6 +109,10 @@ impl Builder<'_> {
             Kinds::STRING => self.require_tag(subject, Tag::STRING, true)?,
             _ => self.require_kinds(subject, kind)?,
         };
+        if kind == Kinds::STRUCT {
+            // The instructions that follow call its hook.
+            return self.next();
+        }
         let cursor = self.counter(walk.cursor)?;
         let (position, end) = match kind {
             Kinds::RANGE => {

@@ -77,6 +77,10 @@ pub struct Site {
     pub callees: Targets,
     /// Native code that takes over a frame standing here.
     pub entry: Cell<Option<NativeCode>>,
+    /// The address of the instruction.
+    pub op: usize,
+    /// If the instruction before is a call, where its result goes.
+    pub result_before: Option<Out>,
     /// How often a waiting frame has resumed here without native code.
     pub resumptions: Cell<u32>,
     /// A raise has happened here, or come back from the callee.

@@ -181,8 +181,7 @@ impl Vm {
 
     #[inline(always)]
     pub(crate) fn stack_end(&self) -> *mut Value {
-        self.running
-            .map_or(ptr::null_mut(), |task| task.frames().stack.wrapping_add(task.frames().capacity as usize))
+        self.running.map_or(ptr::null_mut(), |task| task.frames().stack.wrapping_add(task.capacity()))
     }
 
     /// Tells the collector how much of the running task's stack is in use.
@@ -211,7 +210,7 @@ impl Vm {
         let task = self.running.expect("only a running task calls");
         if self.cursor.frame.window(site.args).0.wrapping_add(size) > self.stack_end() {
             self.save_stack_extent();
-            let (base, capacity) = (task.frames().base as usize, task.frames().capacity as usize);
+            let (base, capacity) = (task.frames().base as usize, task.capacity());
             let needed = base + usize::from(site.args.start) + size;
             task.grow_stack(&mut self.heap, if capacity < 64 { needed } else { needed.max(2 * capacity) });
             self.cursor.frame = Frame(task.frames().stack.wrapping_add(base));

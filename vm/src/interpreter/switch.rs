@@ -3,12 +3,16 @@
 use aipo_compiler::hir::FuncId;
 
 use super::{Context, Cursor, FRAME_HEADER, Flow, Frame};
-use crate::bytecode::{Mode, Op};
+use crate::bytecode::{Mode, Op, Site};
 use crate::fault::{Outcome, Stop};
 use crate::native::NativeCode;
 use crate::object::Task;
 use crate::value::Value;
 use crate::vm::Vm;
+
+fn has_started(task: Task) -> bool {
+    task.next_site().result_before.is_some()
+}
 
 impl Vm {
     /// Makes a task that will run a function's body, `async` or not. It is not queued.
@@ -51,7 +55,6 @@ impl Vm {
             }
         };
         self.generate_once(function)?;
-        task.frames().next = 0;
         let frame = self.open_first_frame(task, function, values);
         self.heap.remember(task.value().header());
         if exact.is_some() {
@@ -64,9 +67,10 @@ impl Vm {
     fn open_first_frame(&mut self, task: Task, function: FuncId, values: &[Value]) -> Frame {
         let routine = self.routine(function);
         let (top, context) = (FRAME_HEADER as u32 + routine.frame_size, Context(routine.depth_step));
+        let start = routine.code.as_ref().map_or(std::ptr::null(), |code| code.sites.as_ptr());
         task.new_stack(&mut self.heap, top as usize);
         let frames = task.frames();
-        (frames.base, frames.top) = (FRAME_HEADER as u32, top);
+        (frames.base, frames.top, frames.next) = (FRAME_HEADER as u32, top, start);
         let frame = Frame(frames.stack.wrapping_add(FRAME_HEADER));
         frame.open(std::ptr::null(), function, context);
         // For so few values a loop is faster than the call of `memcpy` that it would become.
@@ -82,8 +86,7 @@ impl Vm {
         let frames = task.frames();
         (!frames.stack.is_null()).then(|| {
             let frame = Frame(frames.stack.wrapping_add(frames.base as usize));
-            let pc = frames.next.saturating_sub(1) as usize;
-            Cursor { op: self.routine(frame.function()).first.wrapping_add(pc), frame }
+            Cursor { op: (task.next_site().op as *const Op).wrapping_sub(has_started(task).into()), frame }
         })
     }
 
@@ -97,18 +100,19 @@ impl Vm {
     /// native code to native code, a switch is no more than this.
     #[inline(always)]
     pub(crate) fn take_turn(&mut self, task: Task, input: Value) -> Value {
-        let Some(code) = self.native_continuation(task, input) else {
+        let site = task.next_site();
+        let Some(code) = self.native_continuation(task, site, input) else {
             return self.take_general_turn(task, input);
         };
         self.running = Some(task);
         self.heap.remember(task.value().header());
-        let first = self.routine(self.cursor.frame.function()).first;
         let result = self.call_native(code);
         if result == Value::STOPPED {
             if !self.journal.is_empty() || !self.suspended_in_place() {
                 return self.go_on_after_native(task, result);
             }
-            task.frames().next = ((self.cursor.op as usize - first as usize) / size_of::<Op>()) as u32 + 1;
+            let moved = (self.cursor.op as isize - site.op as isize) / size_of::<Op>() as isize;
+            task.frames().next = task.frames().next.wrapping_offset(moved + 1);
         } else if result == Value::RAISED || task.frames().base != FRAME_HEADER as u32 {
             return self.go_on_after_native(task, result);
         } else {
@@ -121,26 +125,18 @@ impl Vm {
     /// If native code can take a task on from where it stands, gives the task its input and moves the
     /// cursor there.
     #[inline(always)]
-    fn native_continuation(&mut self, task: Task, input: Value) -> Option<NativeCode> {
-        let frames = *task.frames();
-        assert!(!frames.stack.is_null(), "the task is unfinished");
-        let (frame, pc) = (Frame(frames.stack.wrapping_add(frames.base as usize)), frames.next as usize);
-        let routine = self.routine(frame.function());
-        let op = routine.first.wrapping_add(pc);
-        let native = if pc == 0 {
-            routine.native?
-        } else {
-            let native = routine.code.as_ref()?.sites[pc].entry.get()?;
-            let site = Cursor { op: op.wrapping_sub(1), frame }.op().instr.call_site()?;
+    fn native_continuation(&mut self, task: Task, site: &Site, input: Value) -> Option<NativeCode> {
+        let native = site.entry.get()?;
+        let frame = Frame(task.frames().stack.wrapping_add(task.frames().base as usize));
+        if let Some(result) = site.result_before {
             if input == Value::STOPPED || input.is_failure() || !self.saved_journals.is_empty() {
                 return None;
             }
-            frame.set(site.dst, input);
+            frame.set(result, input);
             self.native.counters.resumes += 1;
             self.native.counters.native_resumes += 1;
-            native
-        };
-        self.cursor = Cursor { op, frame };
+        }
+        self.cursor = Cursor { op: site.op as *const Op, frame };
         Some(native)
     }
 
@@ -169,7 +165,7 @@ impl Vm {
             self.journal = self.saved_journals.remove(&task).unwrap_or_default();
         }
         let outcome = input.and_then(|value| {
-            let started = task.frames().next != 0;
+            let started = has_started(task);
             self.native.counters.resumes += u64::from(started);
             self.native.is_resuming = started;
             self.run_from(if started { Flow::Give(value) } else { self.start() })
@@ -203,7 +199,8 @@ impl Vm {
             self.cursor = caller;
         }
         self.save_stack_extent();
-        task.frames().next = self.place_of(self.cursor).pc as u32 + 1;
+        let code = self.code_of(self.cursor.frame);
+        task.frames().next = &raw const code.sites[code.pc_of(self.cursor.op) + 1];
         if !self.journal.is_empty() {
             self.saved_journals.insert(task, std::mem::take(&mut self.journal));
         }
@@ -222,7 +219,7 @@ impl Vm {
     /// Ends a task that is not running. It releases its locks, and undoes nothing.
     pub fn abandon(&mut self, task: Task) {
         if let Some(cursor) = self.saved_cursor(task) {
-            if task.frames().next != 0 {
+            if has_started(task) {
                 self.release_locks(cursor);
             }
             self.saved_journals.remove(&task);

@@ -131,8 +131,8 @@ impl Buffer {
     /// Also gives its real size, which is at least `bytes`.
     #[inline(always)]
     fn new(heap: &mut Heap, bytes: usize) -> (Buffer, usize) {
-        let size = cell_size(size_of::<Header>() + bytes);
-        (Buffer(heap.allocate(Header::new(Tag::BUFFER, 0, 0), size)), size - size_of::<Header>())
+        let size = size_of::<Header>() + bytes;
+        (Buffer(heap.allocate(Header::new(Tag::BUFFER, 0, 0), size)), cell_size(size) - size_of::<Header>())
     }
 
     fn holding<T>(start: *mut T) -> Buffer {

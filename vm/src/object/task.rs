@@ -1,12 +1,14 @@
 //! Tasks. A task is its saved frames, in a buffer that grows as it calls deeper.
 
 use super::{Buffer, handle};
+use crate::bytecode::Site;
 use crate::heap::{Header, Heap, Marker};
 use crate::tasks::TaskState;
 use crate::value::{Tag, Value};
 
 #[repr(C)]
 pub struct TaskCell {
+    /// Its `id` is the capacity of the stack.
     pub header: Header,
     pub frames: Frames,
     /// Absent until the scheduler's driver sets it.
@@ -20,13 +22,12 @@ pub struct TaskCell {
 pub struct Frames {
     /// Null once the task can run no more.
     pub stack: *mut Value,
-    pub capacity: u32,
+    /// The instruction that the innermost frame goes on at: its first, or the one after a call.
+    pub next: *const Site,
     /// The first register of the innermost frame.
     pub base: u32,
     /// The end of the innermost frame's registers.
     pub top: u32,
-    /// The instruction that the innermost frame waits at, plus one; 0 before it starts.
-    pub next: u32,
 }
 
 handle!(Task, as_task, |value| value.has_tag(Tag::TASK));
@@ -37,7 +38,7 @@ impl Heap {
     pub fn task(&mut self) -> Task {
         let header = Header::new(Tag::TASK, 0, 0);
         let cell = self.allocate(header, size_of::<TaskCell>());
-        let frames = Frames { stack: std::ptr::null_mut(), capacity: 0, base: 0, top: 0, next: 0 };
+        let frames = Frames { stack: std::ptr::null_mut(), next: std::ptr::null(), base: 0, top: 0 };
         let task = TaskCell { header, frames, outcome: Value::ABSENT, state: TaskState::default() };
         // SAFETY: the cell has that size.
         unsafe { cell.cast::<TaskCell>().write(task) };
@@ -82,13 +83,27 @@ impl Task {
         &mut self.cell().frames
     }
 
+    /// How many values its stack has room for.
+    #[inline(always)]
+    pub(crate) fn capacity(self) -> usize {
+        self.cell().header.id as usize
+    }
+
+    /// Where an unfinished task goes on.
+    #[inline(always)]
+    pub(crate) fn next_site<'a>(self) -> &'a Site {
+        assert!(!self.frames().stack.is_null(), "the task is unfinished");
+        // SAFETY: a task with a stack has a site, and bytecode lives as long as the `Vm`.
+        unsafe { &*self.frames().next }
+    }
+
     /// Moves the frames to a stack of at least `capacity` values.
     #[inline]
     pub(crate) fn grow_stack(self, heap: &mut Heap, capacity: usize) {
-        let old = *self.frames();
+        let (old, count) = (self.frames().stack, self.capacity());
         self.new_stack(heap, capacity);
         // SAFETY: the new buffer is larger than the old one.
-        unsafe { std::ptr::copy_nonoverlapping(old.stack, self.frames().stack, old.capacity as usize) };
+        unsafe { std::ptr::copy_nonoverlapping(old, self.frames().stack, count) };
         heap.remember(self.0.header());
     }
 
@@ -96,8 +111,7 @@ impl Task {
     #[inline(always)]
     pub(crate) fn new_stack(self, heap: &mut Heap, capacity: usize) {
         let (buffer, size) = Buffer::new(heap, capacity * size_of::<Value>());
-        let frames = self.frames();
-        (frames.stack, frames.capacity) = (buffer.start(), (size / size_of::<Value>()) as u32);
+        (self.frames().stack, self.cell().header.id) = (buffer.start(), (size / size_of::<Value>()) as u32);
     }
 
     /// Starts to bring the task into the cache.

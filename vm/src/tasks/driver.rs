@@ -41,7 +41,6 @@ pub(super) fn take_turns(vm: &mut Vm, awaited: Option<Task>) -> Outcome<bool> {
         let task = vm.tasks.scheduler.payload(id);
         vm.tasks.record(Happening::Run, task, "");
         let input = resumption(vm, task);
-        let input = vm.value_or_stopped(input);
         let result = vm.take_turn(task, input);
         if end_turn(vm, task, id, result)? && awaited == Some(task) {
             return Ok(true);
@@ -131,19 +130,28 @@ fn cancel_expired(vm: &mut Vm) {
     vm.tasks.expired = expired;
 }
 
-/// The result of the primitive that a task waits in.
+/// The result of the primitive that a task waits in, or [`Value::STOPPED`] for a fault.
 #[inline(always)]
-fn resumption(vm: &mut Vm, task: Task) -> Outcome<Value> {
-    let target = || task.outcome().as_task().expect("it holds the task that it waits for");
-    match task.state().wait {
-        Wait::Turn => Ok(Value::NONE),
-        Wait::Woken => Ok(task.outcome()),
-        Wait::Await => outcome_for(target(), "await"),
-        Wait::All => outcome_for_all(vm, task.outcome().as_list().expect("it holds its members")),
-        _ if vm.tasks.scheduler.timed_out() => Ok(vm.heap.failure("timeout").value()),
-        Wait::Parked => Ok(Value::NONE),
-        Wait::Timeout => outcome_for(target(), "task.timeout"),
+fn resumption(vm: &mut Vm, task: Task) -> Value {
+    let (wait, held) = (task.state().wait, task.outcome());
+    if wait == Wait::Turn {
+        return held;
     }
+    match held.as_task() {
+        Some(target) if wait == Wait::Await && target.state().end == Some(End::Returned) => target.outcome(),
+        _ => other_resumption(vm, wait, held),
+    }
+}
+
+#[inline(never)]
+fn other_resumption(vm: &mut Vm, wait: Wait, held: Value) -> Value {
+    let outcome = match (held.as_task(), held.as_list()) {
+        _ if vm.tasks.scheduler.timed_out() => Ok(vm.heap.failure("timeout").value()),
+        (Some(target), _) => outcome_for(target, if wait == Wait::Await { "await" } else { "task.timeout" }),
+        (_, Some(members)) => outcome_for_all(vm, members),
+        _ => Ok(Value::NONE),
+    };
+    vm.value_or_stopped(outcome)
 }
 
 /// What an operation on a finished task gives.

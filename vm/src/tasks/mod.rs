@@ -52,13 +52,11 @@ enum End {
 /// What an unfinished task is to be resumed with, unless its deadline passed.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Wait {
-    /// `none`. It has no deadline.
+    /// The value that it holds.
     #[default]
     Turn,
     /// `none`. It holds its ticket, if it has one.
     Parked,
-    /// The value that it holds.
-    Woken,
     /// The outcome of the task that it holds.
     Await,
     /// The result of `task.all` for the List that it holds.

@@ -111,15 +111,11 @@ fn announce(vm: &mut Vm, operation: &str) -> Outcome<()> {
 }
 
 #[inline(always)]
-fn suspend(vm: &mut Vm, wait: Wait) -> Outcome<Value> {
-    task_current(vm).update(|state| state.wait = wait);
+fn suspend(vm: &mut Vm, wait: Wait, held: Value) -> Outcome<Value> {
+    let task = task_current(vm);
+    task.set_outcome(&mut vm.heap, held);
+    task.update(|state| state.wait = wait);
     Err(Stop::Suspend)
-}
-
-#[inline(always)]
-fn suspend_holding(vm: &mut Vm, wait: Wait, held: Value) -> Outcome<Value> {
-    task_current(vm).set_outcome(&mut vm.heap, held);
-    suspend(vm, wait)
 }
 
 #[inline(always)]
@@ -131,7 +127,7 @@ fn r#await(vm: &mut Vm, operand: Value) -> Outcome<Value> {
     vm.tasks.observe(target);
     let Some(id) = unfinished(target) else { return outcome_for(target, "await") };
     vm.tasks.scheduler.await_task(id).map_err(|cycle| reports::cycle(vm, &cycle))?;
-    suspend_holding(vm, Wait::Await, operand)
+    suspend(vm, Wait::Await, operand)
 }
 
 #[inline(always)]
@@ -140,7 +136,7 @@ fn task_sleep(vm: &mut Vm, amount: Value) -> Outcome<Value> {
     let converted = to_ticks(vm, amount, || "task.sleep".to_owned())?;
     let Some(ticks) = converted.as_int() else { return Ok(converted) };
     vm.tasks.scheduler.sleep(ticks as Tick);
-    suspend(vm, Wait::Turn)
+    suspend(vm, Wait::Turn, Value::NONE)
 }
 
 fn ticks(vm: &mut Vm, amount: Value, operation: Str) -> Outcome<Value> {
@@ -161,7 +157,7 @@ fn task_timeout(vm: &mut Vm, target: Task, ticks: usize) -> Outcome<Value> {
     vm.tasks.observe(target);
     let Some(id) = unfinished(target) else { return outcome_for(target, "task.timeout") };
     vm.tasks.scheduler.timeout(id, ticks as Tick);
-    suspend_holding(vm, Wait::Timeout, target.value())
+    suspend(vm, Wait::Timeout, target.value())
 }
 
 fn unfinished_among(tasks: List) -> impl Iterator<Item = TaskId> + Clone {
@@ -171,14 +167,14 @@ fn unfinished_among(tasks: List) -> impl Iterator<Item = TaskId> + Clone {
 #[inline(always)]
 fn task_all(vm: &mut Vm, members: List) -> Outcome<Value> {
     if wait_for_all(vm, members)? {
-        suspend_holding(vm, Wait::All, members.value())
+        suspend(vm, Wait::All, members.value())
     } else {
         outcome_for_all(vm, members)
     }
 }
 
 fn task_wait_all(vm: &mut Vm, members: List) -> Outcome<Value> {
-    if wait_for_all(vm, members)? { suspend(vm, Wait::Turn) } else { Ok(Value::NONE) }
+    if wait_for_all(vm, members)? { suspend(vm, Wait::Turn, Value::NONE) } else { Ok(Value::NONE) }
 }
 
 /// Gives whether the running task has blocked.
@@ -219,7 +215,7 @@ fn task_park(vm: &mut Vm, ticket: Value, tasks: Option<List>, ticks: Option<usiz
         Some(tasks) => vm.tasks.scheduler.wait_any(unfinished_among(tasks), limit),
         None => vm.tasks.scheduler.park(limit),
     }
-    suspend_holding(vm, Wait::Parked, ticket)
+    suspend(vm, Wait::Parked, ticket)
 }
 
 fn task_is_parked(vm: &mut Vm, task: Task, ticket: Value) -> bool {
@@ -230,7 +226,7 @@ fn task_is_parked(vm: &mut Vm, task: Task, ticket: Value) -> bool {
 fn task_wake(vm: &mut Vm, task: Task, ticket: Value, result: Value) -> bool {
     let woken = task.outcome() == ticket && unfinished(task).is_some_and(|id| vm.tasks.scheduler.wake(id));
     if woken {
-        task.update(|state| state.wait = Wait::Woken);
+        task.update(|state| state.wait = Wait::Turn);
         task.set_outcome(&mut vm.heap, result);
     }
     woken
@@ -247,7 +243,7 @@ fn permit_try_acquire(vm: &mut Vm, number: usize, permits: usize) -> bool {
 
 fn permit_wait(vm: &mut Vm, number: usize, ticks: Option<usize>) -> Outcome<Value> {
     vm.tasks.scheduler.wait_for_permit(number as u64, ticks.map(|ticks| ticks as Tick));
-    suspend(vm, Wait::Parked)
+    suspend(vm, Wait::Parked, Value::NONE)
 }
 
 fn permit_release(vm: &mut Vm, number: usize) -> bool {

@@ -161,9 +161,15 @@ impl<'a> Generator<'a> {
             }
             Op { instr, feedback }
         };
+        let ops: Box<[Op]> = self.instrs.into_iter().map(op).collect();
+        let mut result_before = None;
+        for (site, op) in self.sites.iter_mut().zip(&ops) {
+            (site.op, site.result_before) = (std::ptr::from_ref(op) as usize, result_before);
+            result_before = op.instr.call_site().map(|call| call.dst);
+        }
         Ok(Code {
             function,
-            ops: self.instrs.into_iter().map(op).collect(),
+            ops,
             sites: self.sites.into(),
             pads: self.pads,
             registers: self.registers,
