@@ -7,6 +7,7 @@ const lines = Array.from(
   (_, n) => `2026-09-${(n % 28) + 10} INFO request from user${n}@example.com took ${n % 997} ms on worker ${n % 7}`,
 );
 const log = lines.join("\n");
+const accented = lines.slice(0, 10000).map((line) => line.split("request").join("requisição"));
 
 measure("regex find_all, 8 MB", () => log.match(/\w+@\w+\.\w+/g).length);
 
@@ -47,5 +48,17 @@ measure("regex replace, one line, 10000 calls", () => {
 measure("regex split, one line, 10000 calls", () => {
   let sum = 0;
   for (let i = 0; i < 10000; i++) sum += lines[i].split(/\s+/).length;
+  return sum;
+});
+
+measure("regex find with a choice, one line, 10000 calls", () => {
+  let sum = 0;
+  for (let i = 0; i < 10000; i++) sum += /(?:WARN|INFO|ERROR) \w+/.exec(lines[i])[0].length;
+  return sum;
+});
+
+measure("regex find, one non-ASCII line, 10000 calls", () => {
+  let sum = 0;
+  for (let i = 0; i < 10000; i++) sum += /took (\d+) ms/.exec(accented[i])[0].length;
   return sum;
 });
