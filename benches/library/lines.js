@@ -1,7 +1,7 @@
 // The twin of `lines.aipo`, written the fast way: `readline` and `console.log` are several times slower.
 
 import { readFileSync, writeSync } from "node:fs";
-import { measureOnce } from "./measure.js";
+import { measure, measureOnce } from "./measure.js";
 
 await measureOnce("io.read_line, a million lines", () => {
   let total = 0;
@@ -9,7 +9,7 @@ await measureOnce("io.read_line, a million lines", () => {
   return total;
 });
 
-await measureOnce("io.println, a million lines", () => {
+measure("io.println, a million lines", () => {
   let pending = "";
   for (let n = 0; n < 1000000; n++) {
     pending += `line ${n} of the output\n`;

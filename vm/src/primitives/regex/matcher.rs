@@ -7,14 +7,14 @@ use regex_automata::meta::{self, Regex};
 use regex_automata::util::primitives::NonMaxUsize;
 use regex_syntax::hir::{self, Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look};
 
-use super::runs::{Runs, Verdict};
+use super::backtrack::{Backtracker, Verdict};
 use crate::object::Str;
 
 pub(super) struct Matcher {
     hir: Hir,
     /// Of each group from 1 on, even one such as `(a){0}` that `hir` leaves out.
     pub(super) names: Vec<Option<String>>,
-    runs: Option<Runs>,
+    backtracker: Option<Backtracker>,
     /// For any subject, and for an ASCII one. Each is built when it is first needed.
     engines: [Option<Box<(Regex, meta::Cache)>>; 2],
     /// Where each group of the latest match starts and ends, if groups were asked for.
@@ -24,12 +24,12 @@ pub(super) struct Matcher {
 impl Matcher {
     pub(super) fn new(hir: Hir, names: Vec<Option<String>>) -> Matcher {
         let slots = vec![None; 2 * names.len() + 2];
-        Matcher { runs: Runs::of(&for_ascii(&hir)), hir, names, engines: [None, None], slots }
+        Matcher { backtracker: Backtracker::of(&hir), hir, names, engines: [None, None], slots }
     }
 
     #[inline]
     pub(super) fn is_match(&mut self, subject: &Str) -> bool {
-        match self.try_runs(subject, 0) {
+        match self.try_backtracking(subject, 0) {
             Verdict::Decided(found) => found.is_some(),
             Verdict::NoneBefore(from) => {
                 let (regex, cache) = engine(&mut self.engines, &self.hir, subject);
@@ -65,18 +65,16 @@ impl Matcher {
     }
 
     #[inline]
-    fn try_runs(&mut self, subject: &Str, from: usize) -> Verdict {
-        match &self.runs {
-            Some(runs) if subject.is_ascii() => {
-                runs.search(subject.as_str().as_bytes(), from, &mut self.slots)
-            }
-            _ => Verdict::NoneBefore(from),
+    fn try_backtracking(&mut self, subject: &Str, from: usize) -> Verdict {
+        match &mut self.backtracker {
+            Some(backtracker) => backtracker.search(subject.as_str(), from, &mut self.slots),
+            None => Verdict::NoneBefore(from),
         }
     }
 
     #[inline]
     fn search(&mut self, subject: &Str, from: usize, groups: bool) -> Option<Range<usize>> {
-        let input = match self.try_runs(subject, from) {
+        let input = match self.try_backtracking(subject, from) {
             Verdict::Decided(found) => return found,
             Verdict::NoneBefore(from) => Input::new(subject.as_str()).range(from..),
         };

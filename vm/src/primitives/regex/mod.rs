@@ -1,8 +1,9 @@
 //! The primitives of the module `regex`. Each gives a Failure if the pattern is bad.
 
+mod backtrack;
 mod compile;
 mod matcher;
-mod runs;
+mod steps;
 
 use std::borrow::Cow;
 use std::ops::Range;
