@@ -113,6 +113,11 @@ impl Builder<'_> {
                 let dict = self.compute("new_dict", Kinds::DICT, &[capacity])?;
                 self.give(dst, dict)
             }
+            Instr::NewDictLike { dst, values, template } => {
+                let mut values = self.get_all(values);
+                values.insert(0, self.constant(template));
+                self.compute_over("new_dict_like", Kinds::DICT, &values).and_then(|dict| self.give(dst, dict))
+            }
             Instr::Put { dict, key, src } => {
                 self.perform(
                     "put",

@@ -171,22 +171,40 @@ impl Lowering<'_> {
         self.switch_to(next, false);
     }
 
-    /// Probes for a key that matches by its word. A long String, or a boxed key on the way, is left
-    /// to the helper.
-    pub(super) fn find_entry(&mut self, table: Id, key_id: Id) -> clif::Value {
-        let (cell, key) = (self.cell(table), self.value(key_id));
-        let [probe, general, done] = [(); 3].map(|()| self.code.create_block());
-        let may_be_long =
-            self.graph.as_word(key_id).map_or(self.graph.kinds(key_id) != Kinds::INT, |key| key.is_object());
-        if may_be_long {
-            let is_long = self.has_tag(key, Tag::STRING);
-            let is_short = self.code.ins().bxor_imm_u(is_long, 1);
-            self.unless_zero(is_short, general, &[]);
-        }
-        let high = self.code.ins().ushr_imm_u(key, 32);
-        let folded = self.code.ins().bxor(key, high);
+    /// What a key is compared with, and its hash. Whether a String is long is too hard to predict for
+    /// a branch, so a short one reads the table's cell in place of its own.
+    fn key_and_hash(
+        &mut self,
+        key: Id,
+        table: clif::Value,
+        is_long: Option<clif::Value>,
+    ) -> (clif::Value, clif::Value) {
+        let word = self.value(key);
+        let high = self.code.ins().ushr_imm_u(word, 32);
+        let folded = self.code.ins().bxor(word, high);
         let product = self.code.ins().imul_imm_u(folded, HASH_MULTIPLIER as i64);
         let hash = self.code.ins().ushr_imm_u(product, 32);
+        let Some(is_long) = is_long else { return (word, hash) };
+        let own = self.cell(key);
+        let cell = self.code.ins().select(is_long, own, table);
+        let (bytes, stored_hash) = (
+            self.read(Width::Full, cell, offset_of!(StringCell, bytes)),
+            self.read(Width::Half, cell, offset_of!(Header, id)),
+        );
+        let twin = self.code.ins().iadd_imm_s(bytes, -(size_of::<StringCell>() as i64));
+        let twin = self.tagged(Tag::STRING, twin);
+        (self.code.ins().select(is_long, twin, word), self.code.ins().select(is_long, stored_hash, hash))
+    }
+
+    /// Probes for a key that matches by its word, or by that of its twin. A long String that is not
+    /// found so, and a boxed key on the way, are left to the helper.
+    pub(super) fn find_entry(&mut self, table: Id, key_id: Id) -> clif::Value {
+        let (cell, original) = (self.cell(table), self.value(key_id));
+        let [probe, free, general, done] = [(); 4].map(|()| self.code.create_block());
+        let may_be_long =
+            self.graph.as_word(key_id).map_or(self.graph.kinds(key_id) != Kinds::INT, |key| key.is_object());
+        let is_long = may_be_long.then(|| self.has_tag(original, Tag::STRING));
+        let (key, hash) = self.key_and_hash(key_id, cell, is_long);
         let mask = self.read(Width::Half, cell, offset_of!(TableCell, mask));
         let slots = self.read(Width::Full, cell, offset_of!(TableCell, slots));
         let entries = self.read(Width::Full, cell, offset_of!(TableCell, entries));
@@ -198,7 +216,7 @@ impl Lowering<'_> {
         let offset = self.code.ins().ishl_imm_u(index, 2);
         let slot = self.code.ins().iadd(slots, offset);
         let number = self.read(Width::Half, slot, 0);
-        self.unless_zero(number, done, &[number.into()]);
+        self.unless_zero(number, free, &[]);
         let offset = self.code.ins().imul_imm_u(number, size_of::<Entry>() as i64);
         let after = self.code.ins().iadd(entries, offset);
         let entry = self.code.ins().iadd_imm_s(after, -(size_of::<Entry>() as i64));
@@ -208,9 +226,15 @@ impl Lowering<'_> {
         let (is_boxed, next) = (self.has_tag(stored, Tag::KEY), self.code.ins().iadd_imm_u(position, 1));
         self.code.ins().brif(is_boxed, general, &[], probe, &[next.into()]);
 
-        self.switch_to(general, !may_be_long);
+        self.switch_to(free, false);
+        let missing = [self.int(0).into()];
+        match is_long {
+            Some(is_long) => self.code.ins().brif(is_long, general, &[], done, &missing),
+            None => self.code.ins().jump(done, &missing),
+        };
+        self.switch_to(general, true);
         let table = self.value(table);
-        let entry = self.call_address(helpers::find_entry as *const (), &[table, key]);
+        let entry = self.call_address(helpers::find_entry as *const (), &[table, original]);
         self.code.ins().jump(done, &[entry.into()]);
         self.switch_to(done, false);
         self.code.append_block_param(done, types::I64)

@@ -105,6 +105,8 @@ instructions! {
     /// Adds to a List literal.
     Append { list: Reg, src: Reg }
     NewDict { dst: Out, capacity: u32 }
+    /// Makes a Dict literal whose keys are those of a constant Dict.
+    NewDictLike { dst: Out, values: Regs, template: Value }
     /// Adds to a Dict literal.
     Put { dict: Reg, key: Reg, src: Reg }
     /// Joins the displays of the parts, or gives the first Failure among them.

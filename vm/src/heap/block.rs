@@ -12,14 +12,15 @@ use crate::value::{Tag, Value};
 
 const BLOCK_SIZE: usize = 32 << 10;
 const FIRST_CELL: usize = size_of::<BlockHeader>().next_multiple_of(64);
+const HUGE_PAGE: usize = 2 << 20;
 const SHORTEST_MEAN_RUN: u32 = 1024;
 const LARGEST_CHUNK: usize = 16 << 20;
 
-pub const CLASSES: usize = 31;
-pub const LARGEST_CELL: usize = 3952;
+pub const CLASSES: usize = 32;
+pub const LARGEST_CELL: usize = 15832;
 pub const CELL_SIZES: [u16; CLASSES] = [
-    16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 168, 192, 224, 264, 320, 384, 448, 520, 640, 768, 896,
-    1032, 1264, 1576, 2104, 2256, 2632, 3160, 3952,
+    16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 136, 168, 200, 224, 264, 320, 384, 448, 520, 656, 792, 1032,
+    1264, 1576, 2104, 2632, 3160, 3952, 5272, 7912, 10552, 15832,
 ];
 
 static CLASS_BY_WORDS: [u8; LARGEST_CELL / 8 + 1] = {
@@ -158,6 +159,18 @@ impl BlockHeader {
     }
 }
 
+/// Touching a large heap for the first time then takes hundreds of times fewer page faults.
+pub fn prefer_huge_pages(start: usize, size: usize) {
+    let pages = start.next_multiple_of(HUGE_PAGE)..(start + size) / HUGE_PAGE * HUGE_PAGE;
+    if !pages.is_empty() {
+        // SAFETY: the pages lie within one allocation, and the advice does not change their content.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_HUGEPAGE)
+        };
+    }
+}
+
 /// A piece of memory from the system, of which the first `carved` bytes have become blocks.
 struct Chunk {
     start: usize,
@@ -167,7 +180,8 @@ struct Chunk {
 
 impl Chunk {
     fn layout(size: usize) -> Layout {
-        Layout::from_size_align(size, BLOCK_SIZE).expect("a block's size is a power of two")
+        let alignment = if size >= HUGE_PAGE { HUGE_PAGE } else { BLOCK_SIZE };
+        Layout::from_size_align(size, alignment).expect("the alignment is a power of two")
     }
 
     fn blocks(&self) -> Range<usize> {
@@ -220,6 +234,7 @@ impl Blocks {
             if start == 0 {
                 handle_alloc_error(Chunk::layout(size));
             }
+            prefer_huge_pages(start, size);
             let index = self.chunks.partition_point(|chunk| chunk.start < start);
             self.chunks.insert(index, Chunk { start, size, carved: 0 });
             index

@@ -117,7 +117,9 @@ impl Heap {
             slots.clear();
         }
 
+        let mut positions = std::mem::take(&mut self.positions);
         let mut marker = Marker { heap: self, major, marked_bytes: 0 };
+        positions.mark(&mut marker);
         for holder in holders.drain(..) {
             // SAFETY: remembered cells are old, so they are in use until a major collection.
             unsafe { (*holder).flags |= Header::GUARDED };
@@ -130,10 +132,10 @@ impl Heap {
         marker.drain();
         let survived = marker.marked_bytes;
 
-        (self.remembered, self.remembered_slots) = (holders, slots);
+        (self.remembered, self.remembered_slots, self.positions) = (holders, slots, positions);
         self.blocks.sort_touched(major, self.stress);
         self.free_unmarked_large(major);
-        self.cursors = Default::default();
+
         self.plan_next(major, survived);
     }
 

@@ -17,7 +17,7 @@ pub use block::{cell_size, size_class};
 pub use collect::Marker;
 pub(crate) use native_stack::stack_pointer;
 
-use crate::object::string::Cursors;
+use crate::object::positions::Positions;
 use crate::value::{Tag, Value};
 
 /// The first word of every cell.
@@ -96,7 +96,7 @@ pub struct Heap {
     nursery: usize,
     major_trigger: usize,
     collections: u64,
-    pub(crate) cursors: Cursors,
+    pub(crate) positions: Positions,
 }
 
 impl Heap {
@@ -119,7 +119,7 @@ impl Heap {
             nursery: SMALLEST_NURSERY,
             major_trigger: SMALLEST_MAJOR_TRIGGER,
             collections: 0,
-            cursors: Cursors::default(),
+            positions: Positions::default(),
         }
     }
 
@@ -182,6 +182,7 @@ impl Heap {
         if address == 0 {
             handle_alloc_error(layout);
         }
+        block::prefer_huge_pages(address, size);
         self.large.insert(address, size);
         self.young_large.push(address);
         self.charge(size);

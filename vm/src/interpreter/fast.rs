@@ -11,7 +11,9 @@ use crate::fault::Outcome;
 use crate::heap::Header;
 use crate::kinds::Kinds;
 use crate::link::{Member, Routine};
+use crate::native::helpers::find_entry;
 use crate::object::record::Record;
+use crate::object::table::Entry;
 use crate::operators::compare_ints;
 use crate::primitives::{Arguments, PrimitiveEntry};
 use crate::value::{Shape, Tag, Value, encoding};
@@ -42,8 +44,12 @@ fn both_ints(a: Value, b: Value) -> bool {
 }
 
 #[inline(always)]
-fn small_number(value: Value) -> Option<f64> {
-    value.as_small_float().or_else(|| value.as_int().map(|int| int as f64))
+fn small_numbers(a: Value, b: Value) -> Option<(f64, f64)> {
+    match (a.as_small_float(), b.as_small_float()) {
+        (Some(x), Some(y)) => Some((x, y)),
+        (Some(x), None) => Some((x, std::hint::black_box(b).as_int()? as f64)),
+        (None, y) => Some((std::hint::black_box(a).as_int()? as f64, y?)),
+    }
 }
 
 #[inline(always)]
@@ -73,7 +79,7 @@ fn arithmetic<const PROFILE: bool>(at: Cursor, operator: BinaryOp, op: Compute<i
     let result = if both_ints(a, b) {
         int_arithmetic(operator, a, b)?
     } else {
-        let (x, y) = (small_number(a)?, small_number(b)?);
+        let (x, y) = small_numbers(a, b)?;
         Value::small_float(match operator {
             BinaryOp::Add => x + y,
             BinaryOp::Subtract => x - y,
@@ -99,7 +105,7 @@ fn comparison<const PROFILE: bool>(
     let by_identity = |value: Value| !value.is_object() && !value.has_tag(Tag::BYTE) && value.tag().is_some();
     let holds = if both_ints(a, b) {
         compare_ints(operator, a.bits() as i64, b.bits() as i64)
-    } else if let (Some(x), Some(y)) = (small_number(a), small_number(b)) {
+    } else if let Some((x, y)) = small_numbers(a, b) {
         match operator {
             BinaryOp::Less => x < y,
             BinaryOp::LessEqual => x <= y,
@@ -129,14 +135,25 @@ fn note_result<const PROFILE: bool>(feedback: &Feedback, value: Value) {
     }
 }
 
+#[inline(always)]
+fn entry(dict: Value, key: Value) -> Option<*mut Entry> {
+    let dict = dict.as_table().filter(|table| !table.is_set() && (key.is_int() || key.is_string()))?;
+    Some(find_entry(dict, key)).filter(|entry| !entry.is_null())
+}
+
 /// An element of a List by a position, or a Dict's value under an Int or a String.
 #[inline(always)]
 fn element<const PROFILE: bool>(at: Cursor, op: Compute<impl Fetch>) -> Option<()> {
     let (object, index) = (at.frame.get(op.a), op.b.fetch(at.frame));
-    let value = object.as_list()?.get(index.as_int()? as usize).filter(|value| !value.is_failure())?;
+    let found = match object.as_list() {
+        Some(list) => list.get(index.as_int()? as usize),
+        // SAFETY: the entry was just found.
+        None => entry(object, index).map(|entry| unsafe { (*entry).value }),
+    };
+    let value = found.filter(|value| !value.is_failure())?;
     if PROFILE {
-        at.op().feedback.note(Kinds::LIST, value.kinds());
-        at.op().feedback.x.update(|seen| seen | Kinds::INT.0);
+        at.op().feedback.note(object.kinds(), value.kinds());
+        at.op().feedback.x.update(|seen| seen | index.kinds().0);
     }
     at.frame.set(op.dst, value);
     Some(())
@@ -540,6 +557,14 @@ impl Vm {
                         }
                         next!()
                     }
+                    if !PROFILE
+                        && (value.is_int() || value.is_small_float())
+                        && let Some(entry) = entry(frame.get(object), frame.get(index))
+                    {
+                        // SAFETY: the entry was just found, and a number needs no barrier.
+                        unsafe { (*entry).value = value };
+                        next!()
+                    }
                 }
 
                 Instr::Call { site, function } => enter!(site, function, |_callee, _routine| {}),
@@ -602,6 +627,7 @@ impl Vm {
                 Instr::JumpIfConforms { .. }
                 | Instr::Append { .. }
                 | Instr::NewDict { .. }
+                | Instr::NewDictLike { .. }
                 | Instr::Put { .. }
                 | Instr::Interpolate { .. }
                 | Instr::Freeze { .. }

@@ -79,6 +79,9 @@ impl Vm {
                 Flow::Next
             }
             Instr::NewDict { dst, capacity } => done(dst, self.new_dict(capacity as usize)),
+            Instr::NewDictLike { dst, values, template } => {
+                done(dst, self.new_dict_like(template, frame.values(values)))
+            }
             Instr::Put { dict, key, src } => {
                 let dict = frame.get(dict).as_table().expect("the literal has made it");
                 dict.insert(&mut self.heap, frame.get(key), frame.get(src)).map(|()| Flow::Next)?
@@ -319,6 +322,10 @@ impl Vm {
         let dict = self.heap.dict();
         dict.reserve(&mut self.heap, capacity);
         dict.value()
+    }
+
+    pub(crate) fn new_dict_like(&mut self, template: Value, values: &[Value]) -> Value {
+        template.as_table().expect("a template is a Dict").with_values(&mut self.heap, values).value()
     }
 
     fn undefined(&self, global: GlobalId) -> Stop {

@@ -55,6 +55,7 @@ pub fn named(name: &str) -> PrimitiveEntry {
     match name {
         "interpolate" => interpolate,
         "new_list" => new_list,
+        "new_dict_like" => new_dict_like,
         "spawn" => spawn,
         "call" => call,
         _ => PRIMITIVES.iter().find(|helper| helper.name == name).expect("the helper exists").entry,
@@ -64,7 +65,7 @@ pub fn named(name: &str) -> PrimitiveEntry {
 macro_rules! binary_helpers {
     ($($name:ident $operator:ident,)*) => {
         $(fn $name(vm: &mut Vm, a: Value, b: Value) -> Outcome<Value> {
-            vm.binary(BinaryOp::$operator, a, b)
+            vm.apply_binary(BinaryOp::$operator, a, b)
         })*
 
         pub fn binary_helper(operator: BinaryOp) -> &'static str {
@@ -184,6 +185,12 @@ extern "C" fn interpolate(vm: &mut Vm, arguments: Arguments) -> Value {
 extern "C" fn new_list(vm: &mut Vm, arguments: Arguments) -> Value {
     let items = counted(vm, arguments);
     vm.heap.list(items).value()
+}
+
+/// Takes the template, and then the values.
+extern "C" fn new_dict_like(vm: &mut Vm, arguments: Arguments) -> Value {
+    let values = counted(vm, arguments);
+    vm.new_dict_like(values[0], &values[1..])
 }
 
 /// Takes the function, and then its parameters.

@@ -4,6 +4,7 @@
 
 pub mod bytes;
 pub mod list;
+pub(crate) mod positions;
 pub mod record;
 pub mod string;
 pub mod table;

@@ -265,6 +265,21 @@ impl Str {
                 && same_bytes(self.as_str().as_bytes(), other.as_str().as_bytes())
     }
 
+    /// The long String whose cell holds this one's bytes: itself, or an equal one that it has met as
+    /// a Dict's key. It is no String at all if this one shares a buffer, and then is only compared.
+    #[inline(always)]
+    pub(super) fn twin(self) -> Str {
+        Str(Value::object(Tag::STRING, self.cell().bytes.wrapping_sub(size_of::<StringCell>()).cast()))
+    }
+
+    /// Makes an equal long String this one's twin, so that they next match by address.
+    pub(super) fn pair_with(self, other: Str) {
+        let needs_barrier = self.has_flag(Header::GUARDED) && !other.has_flag(Header::GUARDED);
+        if !needs_barrier && !self.has_flag(SHARES_BUFFER) && !other.has_flag(SHARES_BUFFER) {
+            self.cell().bytes = other.0.header().wrapping_byte_add(size_of::<StringCell>()).cast();
+        }
+    }
+
     /// The hash of a long String, which is never 0.
     #[inline]
     pub(super) fn long_hash(self) -> u32 {
@@ -274,10 +289,10 @@ impl Str {
         self.cell().header.id
     }
 
-    /// Where a code point starts, for an index up to the length. Cheap near the last one asked for.
+    /// Where a code point starts, for an index up to the length.
     #[inline]
     pub fn byte_offset(self, heap: &mut Heap, index: usize) -> usize {
-        if self.is_ascii() { index } else { heap.cursors.seek(self, index) }
+        if self.is_ascii() { index } else { heap.positions.byte_offset(self, index) }
     }
 
     /// By code points.
@@ -293,57 +308,13 @@ impl Str {
     }
 }
 
-/// The last positions looked up in non-ASCII Strings, which make walking one by index linear.
-#[derive(Default)]
-pub struct Cursors {
-    cursors: [Cursor; 4],
-    oldest: usize,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Cursor {
-    /// Identifies the String, and the others that share its buffer.
-    bytes: usize,
-    index: usize,
-    offset: usize,
-}
-
-impl Cursors {
-    fn seek(&mut self, string: Str, index: usize) -> usize {
-        let text = string.as_str();
-        let bytes = if string.is_long() { text.as_ptr() as usize } else { 0 };
-        let distance = |cursor: &Cursor| cursor.index.abs_diff(index);
-        let usable = |cursor: &Cursor| bytes != 0 && cursor.bytes == bytes && cursor.offset <= text.len();
-        let nearest = (0..self.cursors.len())
-            .filter(|&slot| usable(&self.cursors[slot]))
-            .min_by_key(|&slot| distance(&self.cursors[slot]));
-        let start = Cursor { bytes, index: 0, offset: 0 };
-        let end = Cursor { bytes, index: string.char_len(), offset: text.len() };
-        let known = nearest.map(|slot| self.cursors[slot]);
-        let from = [start, end].into_iter().chain(known).min_by_key(distance).unwrap_or(start);
-        let width = |character: char| character.len_utf8();
-        let offset = if index >= from.index {
-            from.offset + text[from.offset..].chars().take(index - from.index).map(width).sum::<usize>()
-        } else {
-            from.offset - text[..from.offset].chars().rev().take(from.index - index).map(width).sum::<usize>()
-        };
-        // A far jump takes a cursor of its own, so that walking from both ends stays linear too.
-        let slot = nearest.filter(|&slot| distance(&self.cursors[slot]) <= 16).unwrap_or_else(|| {
-            self.oldest = (self.oldest + usize::from(distance(&from) > 16)) % self.cursors.len();
-            self.oldest
-        });
-        if usable(&self.cursors[slot]) && distance(&self.cursors[slot]) <= 16 || distance(&from) > 16 {
-            self.cursors[slot] = Cursor { bytes, index, offset };
-        }
-        offset
-    }
-}
-
 /// # Safety
 /// The cell is a long String.
 pub(super) unsafe fn trace(cell: *mut Header, marker: &mut Marker) {
     let string = Str(Value::object(Tag::STRING, cell));
-    if string.has_flag(SHARES_BUFFER) {
+    if !string.has_flag(SHARES_BUFFER) {
+        marker.mark(string.twin().value());
+    } else {
         Buffer::holding(string.cell().bytes.cast::<Room>().wrapping_sub(1)).mark(marker);
     }
 }

@@ -108,15 +108,22 @@ impl Canonical<'_> {
         let boxed = || stored.has_tag(Tag::KEY).then(|| Record::of(stored));
         match self {
             Canonical::Word(word) => stored == word || boxed().is_some_and(|boxed| boxed.get(1) == word),
-            Canonical::Text(text) => stored.as_str().is_some_and(|stored| {
-                stored == text || stored.is_long() && stored.long_hash() == hash && stored.equals(text)
-            }),
+            Canonical::Text(text) => {
+                stored == text.twin().value()
+                    || stored.has_tag(Tag::STRING) && is_same_text(text, hash, stored)
+            }
             Canonical::Print(print) => boxed().is_some_and(|boxed| {
                 boxed.header().id == hash
                     && boxed.get(1).as_bytes().is_some_and(|bytes| bytes.content() == &print.bytes[..])
             }),
         }
     }
+}
+
+#[inline(always)]
+fn is_same_text(text: Str, hash: u32, stored: Value) -> bool {
+    let equal = stored.as_str().filter(|stored| stored.long_hash() == hash && stored.equals(text));
+    equal.inspect(|stored| text.pair_with(*stored)).is_some()
 }
 
 #[inline(always)]
@@ -233,7 +240,12 @@ impl Table {
     #[inline(always)]
     fn find_canonical(self, key: Canonical) -> Option<*mut Entry> {
         let hash = key.hash();
-        self.probe(hash, |stored| key.matches(hash, stored)).0
+        self.probe(
+            hash,
+            #[inline(always)]
+            |stored| key.matches(hash, stored),
+        )
+        .0
     }
 
     /// The entry of a key, which stays in place until a key is added or removed.
@@ -272,7 +284,11 @@ impl Table {
         self.0.require_unlocked()?;
         if self.cell().used == self.capacity() {
             check_length(self.len() + 1)?;
-            self.rebuild(heap, self, self.len() + self.len() / 2 + 1);
+            self.rebuild(
+                heap,
+                self,
+                if self.len() < 1024 { 2 * self.len() + 1 } else { self.len() + self.len() / 2 },
+            );
         }
         let stored = if key.is_int() || key.is_string() { key } else { self.stored_form(heap, key)? };
         let entry = self.append(Entry { key: stored, value: Value::NONE });
@@ -333,6 +349,24 @@ impl Table {
             self.append(*entry);
         }
         heap.remember(self.0.header());
+    }
+
+    /// A Dict with the keys of this one, which has no gaps, and with these values.
+    #[inline]
+    pub(crate) fn with_values(self, heap: &mut Heap, values: &[Value]) -> Table {
+        let size = self.capacity() as usize * (size_of::<Entry>() + 2 * size_of::<u32>());
+        let (dict, (buffer, _)) = (heap.dict(), Buffer::new(heap, size));
+        let cell = dict.cell();
+        (cell.entries, cell.slots) =
+            (buffer.start(), buffer.start::<Entry>().wrapping_add(self.capacity() as usize).cast());
+        (cell.live, cell.used, cell.mask) = (self.cell().live, self.cell().used, self.cell().mask);
+        // SAFETY: both buffers hold the entries and then the slots, in `size` bytes.
+        unsafe { std::ptr::copy_nonoverlapping(self.cell().entries.cast::<u8>(), buffer.start(), size) };
+        for (entry, value) in dict.entries().iter_mut().zip(values) {
+            entry.value = *value;
+            cell.header.flags |= if value.kinds().overlaps(Kinds::CALLABLE) { HOLDS_CALLABLE } else { 0 };
+        }
+        dict
     }
 
     /// Makes room for `count` entries in all.

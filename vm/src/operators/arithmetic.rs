@@ -52,8 +52,13 @@ impl Vm {
         condition.as_bool().ok_or_else(|| self.mismatch("Bool", condition))
     }
 
-    #[inline]
     pub fn binary(&mut self, operator: BinaryOp, a: Value, b: Value) -> Outcome<Value> {
+        self.apply_binary(operator, a, b)
+    }
+
+    /// For a caller that knows the operator.
+    #[inline(always)]
+    pub(crate) fn apply_binary(&mut self, operator: BinaryOp, a: Value, b: Value) -> Outcome<Value> {
         use BinaryOp::*;
         if let Some(failure) = [a, b].into_iter().find(|operand| operand.is_failure()) {
             return Ok(failure);

@@ -248,7 +248,24 @@ impl<'a> Generator<'a> {
         self.copy(dst, list);
     }
 
+    /// A Dict with a literal's keys, if they are few, distinct and constant.
+    fn template(&mut self, pairs: &[(Expr, Expr)]) -> Option<Value> {
+        let template = (1..=BATCH).contains(&pairs.len()).then(|| self.vm.heap.dict())?;
+        template.reserve(&mut self.vm.heap, pairs.len());
+        for (key, _) in pairs {
+            let key = self.constant(key).filter(|key| key.is_int() || key.is_string())?;
+            template.insert(&mut self.vm.heap, key, Value::NONE).ok()?;
+        }
+        (template.len() == pairs.len()).then(|| self.vm.keep(template.value()))
+    }
+
     fn dict(&mut self, pairs: &'a [(Expr, Expr)], dst: Reg) {
+        if let Some(template) = self.template(pairs) {
+            let start = self.reserve(0).start;
+            pairs.iter().for_each(|pair| _ = self.fresh_value(&pair.1));
+            let values = Regs { start, count: pairs.len() as u16 };
+            return self.emit(Instr::NewDictLike { dst: dst.into(), values, template });
+        }
         let dict = if pairs.is_empty() { dst } else { self.temporary() };
         self.emit(Instr::NewDict { dst: dict.into(), capacity: pairs.len() as u32 });
         for (key, value) in pairs {
