@@ -112,7 +112,14 @@ export function callValue(context, callee, args, names, checksArguments) {
     const failure = args.find((arg) => arg instanceof Failure);
     if (failure !== undefined) return failure;
   }
-  if (callee instanceof Fn) return callee.code(context, ...bindArguments(callee, args, names));
+  if (callee instanceof Fn) {
+    const { signature, receiver } = callee;
+    const unbound = signature.params.length - args.length;
+    if (names.length === 0 && !signature.variadic && unbound === (receiver === undefined ? 0 : 1)) {
+      return unbound === 0 ? callee.code(context, ...args) : callee.code(context, receiver, ...args);
+    }
+    return callee.code(context, ...bindArguments(callee, args, names));
+  }
   if (!(callee instanceof Type)) throw notCallable(kindOf(callee));
   if (callee.form === "builtin" && conversion.code !== null) return conversion.code(context, callee, new List(args));
   throw mismatch("function or callable", `Type ${callee.name}`);

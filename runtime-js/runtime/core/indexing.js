@@ -35,20 +35,50 @@ export function entryOf(dict, key, otherwise) {
 export function characterAt(string, index) {
   const position = positionOf(index, stringLength(string));
   if (!seen.pairs) return string[position];
-  return String.fromCodePoint(/** @type {number} */ (string.codePointAt(offsetOf(string, position))));
+  const offset = offsetOf(string, position);
+  return (string.charCodeAt(offset) & 0xfc00) === 0xd800 ? string.slice(offset, offset + 2) : string[offset];
 }
 
 /**
- * The start and end that a slice means.
- * @param {Range} range
- * @param {number} length
- * @returns {[number, number]}
+ * @param {Bytes} bytes
+ * @param {number} index
  */
-function sliceBounds(range, length) {
-  const [start, end] = [range.start, range.end].map((bound) =>
-    bound < 0 ? Math.max(bound + length, 0) : Math.min(bound, length),
-  );
-  return [start, Math.max(start, end)];
+export function byteAt({ data }, index) {
+  return byte(data[positionOf(index, data.length)]);
+}
+
+/**
+ * @param {Bytes} bytes
+ * @param {number} index
+ * @param {Value} value
+ */
+export function setByte({ data }, index, value) {
+  const position = positionOf(index, data.length);
+  const fits = isInt(value) ? value >= 0 && value <= 255 : value instanceof Byte;
+  if (!fits) throw mismatch("Byte or Int in 0..=255", kindOf(value));
+  data[position] = numberOf(value);
+}
+
+/**
+ * The position that a bound of a slice means.
+ * @param {number} bound
+ * @param {number} length
+ */
+function sliceBound(bound, length) {
+  return bound < 0 ? Math.max(bound + length, 0) : Math.min(bound, length);
+}
+
+/**
+ * @param {string | List | Bytes} object
+ * @param {Range} range
+ */
+function sliceOf(object, range) {
+  const isString = typeof object === "string";
+  const length = isString ? stringLength(object) : object instanceof List ? listLength(object) : object.data.length;
+  const start = sliceBound(range.start, length);
+  const end = Math.max(start, sliceBound(range.end, length));
+  if (isString) return substring(object, start, end);
+  return object instanceof List ? sliceOfList(object, start, end) : new Bytes(object.data.slice(start, end));
 }
 
 /**
@@ -73,12 +103,10 @@ export function indexValue(object, index) {
   if (isInt(index)) {
     if (object instanceof List) return listGet(object, positionOf(index, listLength(object)));
     if (typeof object === "string") return characterAt(object, index);
-    if (object instanceof Bytes) return byte(object.data[positionOf(index, object.data.length)]);
+    if (object instanceof Bytes) return byteAt(object, index);
     if (object instanceof Range) return rangeElement(object, index);
   } else if (index instanceof Range) {
-    if (object instanceof List) return sliceOfList(object, ...sliceBounds(index, listLength(object)));
-    if (typeof object === "string") return substring(object, ...sliceBounds(index, stringLength(object)));
-    if (object instanceof Bytes) return new Bytes(object.data.slice(...sliceBounds(index, object.data.length)));
+    if (typeof object === "string" || object instanceof List || object instanceof Bytes) return sliceOf(object, index);
   }
   throw mismatch("indexable collection or string", `${kindOf(object)} indexed by ${kindOf(index)}`);
 }
@@ -94,10 +122,7 @@ export function setIndex(object, index, value) {
   } else if (object instanceof Dict) {
     object.set(index, value);
   } else if (object instanceof Bytes && isInt(index)) {
-    const position = positionOf(index, object.data.length);
-    const fits = value instanceof Byte || (isInt(value) && value >= 0 && value <= 255);
-    if (!fits) throw mismatch("Byte or Int in 0..=255", kindOf(value));
-    object.data[position] = numberOf(value);
+    setByte(object, index, value);
   } else {
     throw mismatch("mutable collection", kindOf(object));
   }

@@ -7,7 +7,36 @@ import { List } from "./lists.js";
 /** @import { Instance } from "./structs.js" */
 /** @import { Value } from "./values.js" */
 
-/** @typedef {Map<Instance, Record<string, Value>>} Journal The old values by slot. */
+/** Up to this many fields, searching the entries is cheaper than an index. */
+const FEW_FIELDS = 16;
+
+class Journal {
+  /** @param {{instance: Instance, slot: string, old: Value}} first */
+  constructor(first) {
+    this.entries = [first];
+    /**
+     * The recorded slots of each instance, among the first `indexed` entries.
+     * @type {Map<Instance, string[]> | null}
+     */
+    this.index = null;
+    this.indexed = 0;
+  }
+
+  /**
+   * @param {Instance} instance
+   * @param {string} slot
+   */
+  has(instance, slot) {
+    const { entries } = this;
+    if (entries.length <= FEW_FIELDS) return entries.some((entry) => entry.instance === instance && entry.slot === slot);
+    this.index ??= new Map();
+    for (; this.indexed < entries.length; this.indexed++) {
+      const entry = entries[this.indexed];
+      this.index.set(entry.instance, [...(this.index.get(entry.instance) ?? []), entry.slot]);
+    }
+    return this.index.get(instance)?.includes(slot) ?? false;
+  }
+}
 
 /**
  * The journals that are being committed, innermost last. An invariant may commit one of its own.
@@ -23,10 +52,9 @@ export const committing = [];
  */
 export function recorded(journal, instance, slot) {
   if (instance.building) return journal;
-  journal ??= new Map();
-  let old = journal.get(instance);
-  if (old === undefined) journal.set(instance, (old = {}));
-  if (!(slot in old)) old[slot] = instance[slot];
+  const entry = { instance, slot, old: instance[slot] };
+  if (journal === null || journal.entries.length === 0) return new Journal(entry);
+  if (!journal.has(instance, slot)) journal.entries.push(entry);
   return journal;
 }
 
@@ -35,7 +63,7 @@ export function recorded(journal, instance, slot) {
  * @param {Journal | null} journal
  */
 export function rolledBack(journal) {
-  journal?.forEach((old, instance) => Object.assign(instance, old));
+  for (const { instance, slot, old } of journal?.entries ?? []) instance[slot] = old;
   return RAISED;
 }
 
@@ -44,11 +72,12 @@ function innermostJournal() {
 }
 
 export function $journal_instances() {
-  return new List([...innermostJournal().keys()]);
+  const { entries } = innermostJournal();
+  return new List(entries.length === 1 ? [entries[0].instance] : [...new Set(entries.map((entry) => entry.instance))]);
 }
 
 export function $journal_clear() {
-  innermostJournal().clear();
+  innermostJournal().entries = [];
   return null;
 }
 

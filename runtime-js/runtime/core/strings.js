@@ -75,7 +75,7 @@ export function joined(pieces) {
 function concatAtSeam(left, right) {
   let head = left;
   let tail = right;
-  let grown = seen.pairs ? countPoints(right) : 0;
+  let absorbed = "";
   if (seen.marks && combinesAt(right, 0)) {
     const known = left === latestJoin.whole && latestJoin.tail !== "";
     const end = known ? latestJoin.tail : left;
@@ -85,10 +85,10 @@ function concatAtSeam(left, right) {
     const last = end.slice(Math.max(seam, 0));
     head = (known ? latestJoin.head : "") + end.slice(0, end.length - last.length);
     tail = text(last + right);
-    grown = countPoints(tail) - countPoints(last);
+    absorbed = last;
   }
   const whole = head + tail;
-  if (right !== "") {
+  if (seen.marks && right !== "") {
     latestJoin.whole = whole;
     latestJoin.head = head;
     latestJoin.tail = tail;
@@ -96,7 +96,7 @@ function concatAtSeam(left, right) {
   const cursor = seen.pairs && left.length >= SHORT_STRING ? findCursor(left) : undefined;
   if (cursor?.point === 0) {
     cursor.string = whole;
-    cursor.length += grown;
+    cursor.length += countPoints(tail) - countPoints(absorbed);
   }
   return whole;
 }
@@ -107,15 +107,19 @@ const SHORT_STRING = 32;
 /** The lengths of the long strings last used, each with a code point whose offset is known. */
 const cursors = Array.from({ length: 8 }, () => ({ string: "", length: 0, point: 0, offset: 0, used: 0 }));
 let cursorClock = 0;
+let latestCursor = cursors[0];
 
 /** @param {string} string */
 function findCursor(string) {
-  return cursors.find((cursor) => cursor.string === string);
+  for (const cursor of cursors) {
+    if (cursor.string.length === string.length && cursor.string === string) return cursor;
+  }
+  return undefined;
 }
 
 /** @param {string} string */
 function cursorFor(string) {
-  let cursor = findCursor(string);
+  let cursor = latestCursor.string === string ? latestCursor : findCursor(string);
   if (cursor === undefined) {
     cursor = cursors.reduce((oldest, other) => (other.used < oldest.used ? other : oldest));
     cursor.length = countPoints(string);
@@ -124,7 +128,7 @@ function cursorFor(string) {
   // An equal string may be another object; the one in use compares in constant time.
   cursor.string = string;
   cursor.used = ++cursorClock;
-  return cursor;
+  return (latestCursor = cursor);
 }
 
 /** @param {string} string */

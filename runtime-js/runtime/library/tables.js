@@ -14,13 +14,17 @@ import { FrozenKey, freezeKey, hashKey, isMatchedByContents } from "./keys.js";
 /** @import { Value } from "../core/values.js" */
 
 const NO_SLOT = -1;
+const FEW_TOKENS = 6;
 
 class Table {
   constructor() {
     this.size = 0;
     this.locks = 0;
-    /** @type {Map<Value, number>} */
-    this.slots = new Map();
+    /**
+     * Null while the tokens are few enough to search, since a Map is slow to make.
+     * @type {Map<Value, number> | null}
+     */
+    this.slots = null;
     /**
      * Undefined in a hole.
      * @type {Value[]}
@@ -48,9 +52,15 @@ class Table {
     const token = typeof key === "object" ? this.knownToken(key) : key;
     if (token !== this.latestToken) {
       this.latestToken = token;
-      this.latestSlot = this.slots.get(token) ?? NO_SLOT;
+      this.latestSlot = this.slotOfToken(token);
     }
     return this.latestSlot;
+  }
+
+  /** @param {Value} token */
+  slotOfToken(token) {
+    if (this.slots !== null) return this.slots.get(token) ?? NO_SLOT;
+    return token === undefined ? NO_SLOT : this.tokens.indexOf(token);
   }
 
   /**
@@ -111,7 +121,10 @@ class Table {
   place(token, key, value) {
     if (token !== key && this.originals === this.tokens) this.originals = this.tokens.slice();
     if (this.originals !== this.tokens) this.originals.push(key);
-    this.slots.set(token, this.tokens.length);
+    if (this.slots === null && this.tokens.length === FEW_TOKENS) {
+      this.slots = new Map(this.tokens.map((known, slot) => [known, known === undefined ? NO_SLOT : slot]));
+    }
+    this.slots?.set(token, this.tokens.length);
     this.tokens.push(token);
     this.values.push(value);
     this.size++;
@@ -122,7 +135,7 @@ class Table {
    * @param {Pick<Table, "tokens" | "originals" | "values">} source
    */
   refill({ tokens, originals, values }) {
-    this.slots = new Map();
+    this.slots = null;
     this.originals = this.tokens = [];
     this.values = [];
     this.size = this.first = 0;
@@ -164,7 +177,7 @@ class Table {
     const values = [];
     for (const token of other.withoutHoles(other.tokens)) {
       const own = token instanceof FrozenKey ? this.findFrozen(token.contents, token.hash) : token;
-      const slot = this.slots.get(own) ?? NO_SLOT;
+      const slot = this.slotOfToken(own);
       if (slot === NO_SLOT) return null;
       values.push(this.values[slot]);
     }
@@ -286,7 +299,8 @@ export function $dict_remove(table, key) {
   const slot = table.slotOf(key);
   if (slot === NO_SLOT) return false;
   const { tokens } = table;
-  table.slots.set(tokens[slot], (table.latestSlot = NO_SLOT));
+  table.latestSlot = NO_SLOT;
+  table.slots?.set(tokens[slot], NO_SLOT);
   tokens[slot] = table.originals[slot] = undefined;
   table.values[slot] = 0;
   table.size--;

@@ -193,7 +193,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
         Some(variable)
     }
 
-    fn construct(&mut self, id: TypeId, fields: Vec<Value>, unfinished: bool, ty: &Ty) -> Value {
+    pub fn construct(&mut self, id: TypeId, fields: Vec<Value>, unfinished: bool, ty: &Ty) -> Value {
         let mut args = Vec::new();
         if matches!(self.program.types[id].form, TypeForm::Variant { .. }) {
             args.push(self.type_name(Class::Declared(id)));

@@ -33,6 +33,7 @@ impl<'p> Emitter<'_, 'p> {
                     let function = match () {
                         () if object.ty.is(Kind::Dict) => "entryOf",
                         () if object.ty.is(Kind::String) && index.ty.is(Kind::Int) => "characterAt",
+                        () if object.ty.is(Kind::Bytes) && index.ty.is(Kind::Int) => "byteAt",
                         () => "indexValue",
                     };
                     let args = list([object, index.clone()], false);
@@ -78,8 +79,10 @@ impl<'p> Emitter<'_, 'p> {
             self.line(format!("{object}.{at}set({});", list([index, value], false)));
             return Some(());
         }
+        let function =
+            if object.ty.is(Kind::Bytes) && index.ty.is(Kind::Int) { "setByte" } else { "setIndex" };
         let general =
-            format!("{at}setIndex({});", list([object.clone(), index.clone(), value.clone()], false));
+            format!("{at}{function}({});", list([object.clone(), index.clone(), value.clone()], false));
         if object.ty.is(Kind::List) && index.ty.is(Kind::Int) {
             let (element, in_range) = self.slot_in(&object, &index);
             let value = value.converted(self.analysis.holds_bare_floats(&object.ty));

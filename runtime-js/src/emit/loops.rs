@@ -201,6 +201,13 @@ impl<'p> Emitter<'_, 'p> {
         self.locked(&source, |emitter| {
             if source.ty.is(Kind::List) {
                 emitter.list_loop(&source, key, item, items, body);
+            } else if source.ty.is(Kind::Bytes) {
+                emitter.write_loop(body, |emitter| {
+                    let (position, header) = emitter.count(key, "0".to_owned());
+                    emitter
+                        .declare_local(item, Value::call(format!("byte({source}.data[{position}])"), items));
+                    Header { condition: Some(format!("{position} < {source}.data.length")), ..header }
+                });
             } else if source.ty.is(Kind::Range) && key.is_none() {
                 emitter.counted_loop(Some(item), format!("{source}.start"), &format!("{source}.end"), body);
             } else {

@@ -3,12 +3,13 @@
 //! Int arithmetic is written out in place, because V8 keeps type feedback for each place in the
 //! source. In a shared function, one large sum would turn everybody's sums into floating point.
 
-use aipo_compiler::hir::{BinaryOp, Expr, ExprKind, Kind, UnaryOp};
+use aipo_compiler::hir::{BinaryOp, Expr, ExprKind, Kind, TypeId, UnaryOp};
 use aipo_syntax::Span;
 
 use super::Emitter;
-use super::value::{Shape, Value, list};
-use crate::analysis::{Case, Interval, MAX_INT, Ty};
+use super::type_tests::type_of;
+use super::value::{Purity, Shape, Value, list};
+use crate::analysis::{Case, Interval, MAX_INT, Place, Ty};
 
 const NUMBERS: [Kind; 3] = [Kind::Int, Kind::Float, Kind::Byte];
 
@@ -33,6 +34,14 @@ fn spelling(op: BinaryOp) -> (&'static str, &'static str) {
 
 fn infix(left: &Value, symbol: &str, right: &Value, ty: &Ty) -> Value {
     Value::derived(format!("{left} {symbol} {right}"), ty, Shape::Compound, [left, right])
+}
+
+/// A Byte as an Int.
+fn promoted(operand: Value) -> Value {
+    if !operand.ty.is(Kind::Byte) {
+        return operand;
+    }
+    Value::derived(format!("{operand}.value"), &Ty::int(Interval::new(0, 255)), Shape::Primary, [&operand])
 }
 
 /// Bounds a number's absolute value.
@@ -123,7 +132,8 @@ impl<'p> Emitter<'_, 'p> {
 
     fn operate(&mut self, op: BinaryOp, left: Value, right: Value, ty: &Ty, span: Span) -> Value {
         use BinaryOp::*;
-        let [left, right] = self.numbers_only(op, [left, right], span);
+        let operands = [left, right].map(|operand| if op == Range { operand } else { promoted(operand) });
+        let [left, right] = self.numbers_only(op, operands, span);
         let both = |kind| left.ty.is(kind) && right.ty.is(kind);
         let (ints, strings) = (both(Kind::Int), both(Kind::String));
         let numbers = left.ty.is_among(&NUMBERS) && right.ty.is_among(&NUMBERS);
@@ -146,6 +156,19 @@ impl<'p> Emitter<'_, 'p> {
             Equal | NotEqual if is_identity(&left.ty, &right.ty) || is_identity(&right.ty, &left.ty) => {
                 return infix(&left, symbol, &right, ty);
             }
+            Equal | NotEqual if let Some(id) = self.flat_struct([&left.ty, &right.ty]) => {
+                let (left, right) = (self.atom(left), self.atom(right));
+                let mut tests = vec![format!("{} {symbol} {}", type_of(&left), type_of(&right))];
+                for position in (0..).take(self.program.types[id].fields.len()) {
+                    tests.push(format!(
+                        "{} {symbol} {}",
+                        self.field(&left, id, position),
+                        self.field(&right, id, position)
+                    ));
+                }
+                let code = tests.join(if op == Equal { " && " } else { " || " });
+                return Value::new(code, ty, Shape::Compound, Purity::Reads);
+            }
             Add if strings => "concat",
             _ if strings && ordering => "compareStrings",
             _ => general,
@@ -158,6 +181,20 @@ impl<'p> Emitter<'_, 'p> {
             _ if ordering => infix(&call, symbol, &Value::atom("0", ty), ty),
             _ => call,
         }
+    }
+
+    /// The one struct or variant that an operand is, if `===` decides on each of its fields.
+    fn flat_struct(&self, operands: [&Ty; 2]) -> Option<TypeId> {
+        operands.into_iter().find_map(|operand| {
+            let [case @ Case::Struct(id)] = operand.cases()[..] else { return None };
+            let mut fields = (0..)
+                .take(self.program.types[id].fields.len())
+                .map(|position| self.analysis.type_at(Place::Field(id, position)));
+            let flat = self.program.types[id].fields.len() <= 8
+                && fields.all(|field| field.is(Kind::Float) || is_identity(&field, &field));
+            let shared = operands.iter().all(|operand| operand.cases().contains(&case));
+            (flat && shared && case.is_struct(self.program)).then_some(id)
+        })
     }
 
     /// An infinity or a NaN survives these operators, but for a divisor, so one check serves a

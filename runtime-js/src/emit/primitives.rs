@@ -1,6 +1,6 @@
 //! Calls of primitives. A few that would box a Float or hide an array from V8 are written in place.
 
-use aipo_compiler::hir::{Effect, Kind, Primitive};
+use aipo_compiler::hir::{Effect, Kind, Primitive, TypeForm};
 use aipo_syntax::Span;
 
 use super::Emitter;
@@ -54,6 +54,16 @@ impl Emitter<'_, '_> {
             }
             ("list_with_capacity", [count]) if count.purity < Purity::Acts => {
                 reading(format!("new List([], {})", self.analysis.holds_bare_floats(ty)))
+            }
+            ("copy_struct", [instance])
+                if let [Case::Struct(id)] = instance.ty.cases()[..]
+                    && self.program.types[id].form == TypeForm::Struct =>
+            {
+                let instance = self.atom(instance.clone());
+                let fields = (0..)
+                    .take(self.program.types[id].fields.len())
+                    .map(|position| self.field(&instance, id, position));
+                self.construct(id, fields.collect(), false, ty)
             }
             ("dict_len", [table]) => reading(format!("{table}.size")),
             ("list_copy", [list]) => reading(format!("copyOfList({})", list.code)),

@@ -196,7 +196,7 @@ impl<'p> Emitter<'_, 'p> {
         if !self.facts().journals {
             return;
         }
-        self.when("journal?.size > 0", |emitter| {
+        self.when("journal?.entries.length > 0", |emitter| {
             emitter.line("committing.push(journal);");
             let result = emitter.call_hook(node, Vec::new(), span).map(|result| emitter.spill(result));
             emitter.line("committing.pop();");
