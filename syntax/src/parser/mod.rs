@@ -125,6 +125,14 @@ impl Context {
     const PATTERN: Context = Context { braces: Braces::Header, comma_separates: true };
 }
 
+/// Starts a list at its usual length. `Vec` would start at four, which doubles the size of a tree.
+fn push_compactly<T>(list: &mut Vec<T>, element: T, usual_length: usize) {
+    if list.is_empty() {
+        list.reserve_exact(usual_length);
+    }
+    list.push(element);
+}
+
 impl<'a> Parser<'a> {
     fn token(&self, index: usize) -> Token {
         self.tokens[index.min(self.tokens.len() - 1)]
@@ -253,7 +261,7 @@ impl<'a> Parser<'a> {
             let mut elements = Vec::new();
             while !p.eat_past_newline(close) {
                 p.skip_newline();
-                elements.push(element(p)?);
+                push_compactly(&mut elements, element(p)?, 1);
                 if !p.eat_past_newline(Kind::Comma) && p.kind_at(p.past_newline(p.at)) != close {
                     return Err(p.unclosed(opener, &format!("`,` or `{}`", close.spelling())));
                 }
@@ -307,7 +315,7 @@ impl<'a> Parser<'a> {
             }
             let start = self.at;
             match entry(self) {
-                Ok(parsed) => entries.push(parsed),
+                Ok(parsed) => push_compactly(&mut entries, parsed, 1),
                 Err(Reported) => self.recover(start),
             }
         }

@@ -1,6 +1,6 @@
 //! Primary expressions and the postfix links that follow them.
 
-use super::{Braces, Context, Parsed, Parser, Reported};
+use super::{Braces, Context, Parsed, Parser, Reported, push_compactly};
 use crate::ast::{Argument, BinaryOp, Expr, ExprKind, Ident, Link, LinkKind, Operation};
 use crate::habits;
 use crate::lexer::{Kind, is_capitalized, numbers, strings};
@@ -13,7 +13,7 @@ impl Parser<'_> {
         let base = self.primary()?;
         let mut links = Vec::new();
         while let Some(link) = self.link()? {
-            links.push(link);
+            push_compactly(&mut links, link, 1 + usize::from(self.peek() == Kind::OpenParen));
         }
         if self.peek() == Kind::OpenBrace && self.context.braces == Braces::Construct {
             self.refuse_construction()?;
@@ -278,7 +278,7 @@ impl Parser<'_> {
         let note = "as a value, `if` is written `if condition then a else b`, on one line";
         let braces =
             if self.context.braces == Braces::Construct { Braces::Condition } else { self.context.braces };
-        let mut arms = Vec::new();
+        let mut arms = Vec::with_capacity(1);
         while self.eat(Kind::If) {
             let condition = self.within(Context { braces, ..self.context }, Self::expression)?;
             if !self.eat(Kind::Then) {

@@ -151,7 +151,8 @@ impl Parser<'_> {
     /// The `and`, `or`, `or_else` or `|>` operands that follow `first`.
     fn operands(&mut self, first: Expr, level: Level) -> Parsed<Expr> {
         let start = first.span;
-        let mut operands = vec![first];
+        let mut operands = Vec::with_capacity(2);
+        operands.push(first);
         while self.operator().is_some_and(|(next, _)| next == level) {
             self.take_operator();
             let elided = level == Level::And && matches!(self.operator(), Some((Level::Comparison, _)));

@@ -106,7 +106,7 @@ impl Parser<'_> {
     }
 
     fn if_statement(&mut self) -> Parsed<StmtKind> {
-        let mut arms = Vec::new();
+        let mut arms = Vec::with_capacity(1);
         loop {
             let may_be_inline = self.peek() == Kind::If;
             self.bump();
