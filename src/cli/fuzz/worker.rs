@@ -1,11 +1,15 @@
 //! Runs the fuzzer's programs on the engines, in a process that the fuzzer starts.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::time::Duration;
 
 use aipo::{Capture, Code, Config, Debugging, Error, MemoryLoader, Program, Run, Runtime};
 use aipo_fuzz::{Case, Ending, Engine, Machine, Outcome};
 use aipo_runtime_js::{self as js, Script, Session};
+use aipo_vm::Vm;
+use aipo_vm::bytecode::Instr;
+use aipo_vm::native::Cause;
 
 use crate::cli::Exit;
 
@@ -26,14 +30,20 @@ pub fn serve() -> io::Result<()> {
         let Some(machine) = engine.machine() else { return run_on_node(program, &mut node) };
         let capture = Capture::default();
         let config = configure(machine, &capture);
+        let mut unreached = None;
         let result = match engine {
             Engine::Embedded => Runtime::with_loader(&config, loader(case)).load(Case::MAIN, &case.main),
             Engine::Formatted => {
                 compile(&case.formatted()).and_then(|program| Run::new(&program, &config).execute())
             }
-            _ => Run::new(program, &config).execute(),
+            _ => {
+                let mut run = Run::new(program, &config);
+                let result = run.execute();
+                unreached = (!machine.no_jit).then(|| not_reached_natively(run.vm()));
+                result
+            }
         };
-        Outcome { stdout: capture.take(), ending: ending(result), unreached: None }
+        Outcome { stdout: capture.take(), ending: ending(result), unreached }
     })
 }
 
@@ -79,6 +89,15 @@ fn ending(result: aipo::Result<()>) -> Ending {
         }
         Err(other) => Ending::Rejected(other.to_string()),
     }
+}
+
+fn not_reached_natively(vm: &Vm) -> BTreeSet<String> {
+    let all = Instr::NAMES.iter().copied().chain(Cause::MISSES.map(Cause::name));
+    #[cfg(feature = "jit")]
+    let aipo_jit::Stats { instructions, exits, .. } = aipo_jit::stats(vm);
+    #[cfg(not(feature = "jit"))]
+    let (instructions, exits, _) = (BTreeSet::<&str>::new(), BTreeSet::<&str>::new(), vm);
+    all.filter(|name| !instructions.contains(name) && !exits.contains(name)).map(String::from).collect()
 }
 
 fn run_on_node(program: &Program, node: &mut Session) -> Outcome {
