@@ -83,13 +83,20 @@ impl Writer {
                 context,
             );
             rules += &format!(
-                "`6 ?raise` @{name}.level = $Small\n`3 ?raise` @{name}.level += $Small % 9
+                "`6` fn ^f:Own(^s:{name}) `closure +raise`{{;@s.level = $Small;$block;@s.level += $Small;\
+                 if $Bool then @s.level = $Small;}};let ^x:{name} = ${name};io.println([@f(@x), @x.level])
+                 `6 ?raise` @{name}.level = $Small\n`3 ?raise` @{name}.level += $Small % 9
                  `1 ?raise` let ^s:{name} = ${name} with {{level: $Small}}\n[Small]\n`3` (@{name}.level % 300)\n"
             );
         } else {
             // Chains and cycles, which nothing but the collector follows to the end.
             rules += &format!(
-                "`1` @{name}.next = $Any\n`1` @s:{name}.next = [@s]
+                "`3 =30` let ^s:{name} = ${name};fn ^store:Own(n) {{;@s.next = [f\"held for a while {{n}}\"];}};\
+                 repeat $2..6 as ^i:Own {{;@store(@i);\
+                 let _ = [f\"some garbage {{@i}}\", [@i]];io.print(@s.next);}}
+                 `3` repeat $5..20 as ^i:Own `x20`{{;let ^a:{name} = ${name};let ^b:Own = [@a];\
+                 if tick >= $Late and @i > $0..9 then @b[0].id = len(String(@i));checksum += @a.id % 7;}}
+                 `1` @{name}.next = $Any\n`1` @s:{name}.next = [@s]
                  `1 =200` var ^n:Own = none;repeat $9..40 `x40`{{;let node = copy(${name});node.next = @n;@n = node;}};\
                  while @n != none {{;checksum += @n.id % 7;@n = @n.next;}}\n"
             );
