@@ -134,6 +134,12 @@ impl<P: Copy> Scheduler<P> {
         self.tasks.records().filter(|task| task.state != State::Finished).map(|task| task.payload)
     }
 
+    /// Whether a task that was queued now would be sure to run next.
+    #[inline(always)]
+    pub fn has_nothing_queued(&self) -> bool {
+        self.queue.is_empty() && self.shuffle.is_none()
+    }
+
     /// The most tasks that there have been at once.
     #[inline(always)]
     pub fn most_tasks(&self) -> usize {

@@ -26,7 +26,11 @@ impl Vm {
 
     /// That of the running task, innermost first.
     pub(crate) fn call_stack(&self) -> Vec<Activation> {
-        self.places(self.cursor).filter_map(|(_, place)| self.activation(place)).collect()
+        let mut places: Vec<Place> = self.places(self.cursor).map(|(_, place)| place).collect();
+        // An `async fn` is the start of a task, even where it runs as a plain call.
+        let start = places.iter().position(|place| self.program.functions[place.function].is_async);
+        places.truncate(start.map_or(usize::MAX, |start| start + 1));
+        places.into_iter().filter_map(|place| self.activation(place)).collect()
     }
 
     /// The call stack of a task that waits, innermost first.

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use aipo_compiler::hir::{Effect, FuncId, PrimId, Symbol};
-use aipo_vm::bytecode::{CallSite, Mode, Out, Reg};
+use aipo_vm::bytecode::{CallSite, Mode, Out, Reg, Target};
 use aipo_vm::interpreter::Context;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::Cause;
@@ -13,7 +13,7 @@ use aipo_vm::{Member, Routine, Value};
 
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{
-    Args, Comparison, Effects, End, Helper, Id, IntOp, Location, Op, State, StateId, Type, Width,
+    Args, Comparison, Effects, End, Helper, Id, IntOp, Location, Op, Repr, State, StateId, Type, Width,
 };
 
 /// More targets than this are called through the general path.
@@ -103,6 +103,23 @@ impl Builder<'_> {
             let cover = self.is_regular(site) && cases.len() == seen.len();
             (cases, cover)
         }
+    }
+
+    pub(super) fn branch_on_task_needed(&mut self, function: FuncId, target: Target) -> Path {
+        if !self.vm.ignores_tasks(function) {
+            return self.jump(target);
+        }
+        self.publish_context();
+        let runs_next = self.compute("would_run_next", Kinds::BOOL, &[])?;
+        let runs_next = self.add(Op::Unbox(Repr::Bool), &[runs_next]);
+        self.branch_and(runs_next, (false, target), |this, runs_next, _| {
+            if runs_next {
+                let created = Location::Runtime(this.addresses.tasks_created, Width::Full);
+                let count = this.load(created, &[]);
+                let count = this.int_with(IntOp::Add, count, 1);
+                this.add(Op::Store(created), &[count]);
+            }
+        })
     }
 
     pub(super) fn call_value(&mut self, site: CallSite, callee: Reg) -> Path {

@@ -73,6 +73,7 @@ impl Builder<'_> {
             Instr::JumpIfConforms { when, src, target, interface } => {
                 self.branch_on_interface(src, interface, (when, target))
             }
+            Instr::JumpIfTaskNeeded { function, target } => self.branch_on_task_needed(function, target),
             Instr::JumpIfUnjournaled { target } => {
                 let owner = self.load(Location::Runtime(self.addresses.journal_owner, Width::Half), &[]);
                 let context = self.scope_context();

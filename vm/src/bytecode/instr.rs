@@ -86,6 +86,9 @@ instructions! {
     JumpIfConforms { when: bool, src: Reg, target: Target, interface: InterfaceId }
     /// Jumps unless this activation has recorded a field assignment.
     JumpIfUnjournaled { target: Target }
+    /// Jumps unless awaiting a call of this `async fn` can be a plain call, which then uses up a
+    /// task's number.
+    JumpIfTaskNeeded { function: FuncId, target: Target }
 
     /// Checks the bounds of a counted loop as `..` would.
     Bounds { start: Reg, end: Reg }

@@ -34,7 +34,8 @@ impl Vm {
             Instr::Call { function, .. } | Instr::Spawn { function, .. } => {
                 let failure = self.failed_argument(mode, Some(function), args);
                 let frame = || Bound::Frame(function, args.iter().copied().chain([Value::NONE]).collect());
-                return self.spawn_if_async(failure.map_or_else(frame, Bound::Result));
+                let bound = failure.map_or_else(frame, Bound::Result);
+                return if let Instr::Call { .. } = instr { Ok(bound) } else { self.spawn_if_async(bound) };
             }
             Instr::Invoke { name, .. } => {
                 let member = match self.member(args[0].shape(), name) {

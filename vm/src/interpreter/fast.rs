@@ -625,6 +625,7 @@ impl Vm {
                     }
                 }
                 Instr::JumpIfConforms { .. }
+                | Instr::JumpIfTaskNeeded { .. }
                 | Instr::Append { .. }
                 | Instr::NewDict { .. }
                 | Instr::NewDictLike { .. }

@@ -50,6 +50,10 @@ impl Vm {
                 let conforms = self.conforms(shape, interface);
                 self.branch(Value::bool(conforms), when, target)?
             }
+            Instr::JumpIfTaskNeeded { function, target } => {
+                let is_needed = self.needs_task(function);
+                self.branch(Value::bool(is_needed), true, target)?
+            }
             Instr::Bounds { start, end } => {
                 let range = self.binary(BinaryOp::Range, frame.get(start), frame.get(end))?;
                 self.check(range)

@@ -40,6 +40,7 @@ primitives![
     set_field,
     probe,
     conforms,
+    would_run_next,
     require_iterable,
     next,
     append,
@@ -130,6 +131,10 @@ fn probe(vm: &mut Vm, object: Value, name: i64) -> Outcome<Value> {
 
 fn conforms(vm: &mut Vm, value: Value, interface: i64) -> bool {
     vm.conforms(value.shape(), InterfaceId::from_u32(interface as u32))
+}
+
+fn would_run_next(vm: &mut Vm) -> bool {
+    vm.would_run_next()
 }
 
 fn require_iterable(vm: &mut Vm, subject: Value) -> Outcome<()> {

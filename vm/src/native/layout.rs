@@ -20,6 +20,8 @@ pub struct Addresses {
     pub transfer: usize,
     /// The depth of the journal's last entry plus one, in 32 bits.
     pub journal_owner: usize,
+    /// How many tasks have been given a number.
+    pub tasks_created: usize,
     pub fuel: usize,
     /// A byte that is not 0 while a signal waits.
     pub signals: usize,
@@ -38,6 +40,7 @@ impl Vm {
             stack_limit: &raw mut self.native.stack_limit as usize,
             transfer: self.native.transfer.as_mut_ptr() as usize,
             journal_owner: &raw mut self.journal.last_owner as usize,
+            tasks_created: &raw mut self.tasks.created as usize,
             fuel: &raw mut self.watch.fuel as usize,
             signals: self.watch.signals.address(),
         }

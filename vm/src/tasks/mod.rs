@@ -4,6 +4,7 @@
 //! numbers, outcomes and completion order. A task's one value, its `outcome`, holds what the task
 //! waits for until it has finished.
 
+mod direct;
 mod driver;
 mod events;
 mod hosting;
@@ -19,6 +20,7 @@ pub use hosting::TaskStatus;
 pub(crate) use operations::PRIMITIVES;
 pub use reports::UnobservedFailure;
 pub(crate) use resident::call;
+use rustc_hash::FxHashMap;
 
 use crate::fault::Outcome;
 use crate::heap::Marker;
@@ -85,7 +87,7 @@ fn unfinished(task: Task) -> Option<TaskId> {
 
 pub struct Tasks {
     scheduler: Scheduler<Task>,
-    created: u64,
+    pub(crate) created: u64,
     completed: u64,
     max_ticks: Tick,
     /// Those that timeouts cancelled during the current step.
@@ -96,6 +98,8 @@ pub struct Tasks {
     resident: Option<Task>,
     /// Since the call began, a task has asked for a permit.
     entangled: bool,
+    /// What `Vm::ignores_tasks` has found.
+    ignoring: FxHashMap<FuncId, bool>,
     unobserved: reports::Unobserved,
     trace: Option<events::Trace>,
 }
@@ -111,6 +115,7 @@ impl Default for Tasks {
             young_hosted: Vec::new(),
             resident: None,
             entangled: false,
+            ignoring: FxHashMap::default(),
             unobserved: reports::Unobserved::default(),
             trace: None,
         }

@@ -1,11 +1,12 @@
 //! Calls.
 
-use aipo_compiler::hir::{Call, CallMode, Callee, Expr, ExprKind, FuncId, PrimId};
+use aipo_compiler::hir::{Call, CallMode, Callee, Expr, ExprKind, FuncId, PrimId, Role};
 use aipo_syntax::Span;
 
 use super::{Generator, Region};
 use crate::bytecode::{CallSite, Instr, Mode, Reg, Regs};
 use crate::interpreter::FRAME_HEADER;
+use crate::kinds::Kinds;
 
 impl<'a> Generator<'a> {
     pub(super) fn mode(&self, checked: bool) -> Mode {
@@ -69,6 +70,49 @@ impl<'a> Generator<'a> {
             self.names.push((self.instrs.len(), call.names.clone()));
         }
         self.emit_at(span, instr);
+    }
+
+    /// The function, if the primitive is the `await` of `await f(...)`.
+    pub(super) fn awaited(&self, primitive: PrimId, args: &[Expr]) -> Option<FuncId> {
+        let [Expr { kind: ExprKind::Call(call), .. }] = args else { return None };
+        let Callee::Function(function) = call.callee else { return None };
+        let declared = &self.program.functions[function];
+        (self.program.primitives[primitive].name == "await"
+            && declared.is_async
+            && declared.role == Role::User)
+            .then_some(function)
+    }
+
+    /// `await f(...)`, as a plain call where that will do and otherwise by a task.
+    pub(super) fn await_call(&mut self, awaiting: &'a Expr, function: FuncId, dst: Reg, checked: bool) {
+        let ExprKind::Primitive(primitive, operands) = &awaiting.kind else { unreachable!("it is an await") };
+        let ExprKind::Call(call) = &operands[0].kind else { unreachable!("it awaits a call") };
+        let (task, by_task, done) = (self.temporary(), self.label(), self.label());
+        let (args, dst, target) = (self.arguments(&call.args), dst.into(), by_task.into());
+        let mut spawning = self.mode(false);
+        for (register, argument) in (args.start..).zip(&call.args) {
+            if call.checks_arguments && self.program.may_fail(argument) {
+                self.emit(Instr::JumpIfKind {
+                    when: true,
+                    src: Reg(register),
+                    target,
+                    kinds: Kinds::FAILURE,
+                });
+                spawning = spawning.with(Mode::CHECKS_ARGUMENTS, true);
+            }
+        }
+        self.emit(Instr::JumpIfTaskNeeded { function, target });
+        // Like a hook, a task sees no outer handler.
+        let site = CallSite { mode: self.mode(checked).with(Mode::HOOK, true), dst, args };
+        self.emit_at(awaiting.span, Instr::Call { site, function });
+        self.jump(done);
+
+        self.place(by_task);
+        let site = CallSite { mode: spawning, dst: task.into(), args };
+        self.emit_at(operands[0].span, Instr::Spawn { site, function });
+        let site = CallSite { mode: self.mode(checked), dst, args: Regs { start: task.0, count: 1 } };
+        self.emit_at(awaiting.span, Instr::Primitive { site, primitive: *primitive });
+        self.place(done);
     }
 
     /// The primitive that can stand for a call. It needs no window, which keeps the frame of a task

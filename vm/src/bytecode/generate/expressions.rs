@@ -167,6 +167,9 @@ impl<'a> Generator<'a> {
             }
             ExprKind::Index(object, index) => return self.index(expr, object, index, register, checked),
             ExprKind::Call(call) => return self.call(call, expr.span, register, checked),
+            ExprKind::Primitive(primitive, args) if let Some(function) = self.awaited(*primitive, args) => {
+                return self.await_call(expr, function, register, checked);
+            }
             ExprKind::Primitive(primitive, args) => {
                 let site = CallSite { mode: self.mode(checked), dst, args: self.values(args) };
                 Instr::Primitive { site, primitive: *primitive }
