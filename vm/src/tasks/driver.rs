@@ -10,7 +10,7 @@ use crate::value::Value;
 use crate::vm::Vm;
 
 /// Up to this many, tasks and their frames stay in the processor's caches.
-const TASKS_IN_CACHE: usize = 4096;
+const TASKS_IN_CACHE: usize = 8192;
 
 /// Queues `main` as task 0, before all others.
 pub(super) fn enrol_main(vm: &mut Vm, main: Task) {
