@@ -28,6 +28,7 @@ export function $list_reversed(list) {
  */
 export function $list_repeat(list, count) {
   const length = listLength(list) * count;
+  if (length === 0) return new List([], list.floats);
   let items = editItems(list);
   while (items.length * 2 <= length) items = items.concat(items);
   return new List(items.concat(items.slice(0, length - items.length)), list.floats);
