@@ -13,6 +13,7 @@ pub mod interpreter;
 mod journal;
 pub mod keys;
 pub mod kinds;
+pub mod layouts;
 pub mod limits;
 mod link;
 pub mod native;

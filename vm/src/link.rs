@@ -12,6 +12,7 @@ use crate::fault::{Outcome, Stop};
 use crate::heap::Marker;
 use crate::interpreter::Context;
 use crate::kinds::Kinds;
+use crate::layouts::Layout;
 use crate::native::NativeCode;
 use crate::primitives::{self, Arguments, PrimitiveEntry};
 use crate::value::{Shape, Value};
@@ -64,6 +65,7 @@ pub(crate) struct Linked {
     /// Absent until defined.
     pub globals: Vec<Value>,
     pub primitives: Vec<PrimitiveEntry>,
+    pub layouts: Vec<Layout>,
     members: FxHashMap<(Shape, Symbol), Member>,
     conformities: FxHashMap<(Shape, InterfaceId), bool>,
     strings: FxHashMap<String, Value>,
@@ -107,6 +109,7 @@ impl Vm {
         let (program, linked) = (&self.program, &mut self.linked);
         linked.members.clear();
         linked.conformities.clear();
+        linked.layouts.resize(program.types.len(), Layout::Undecided);
         linked.globals.resize(program.globals.len(), Value::ABSENT);
         for declared in program.primitives.values().skip(linked.primitives.len()) {
             let found =

@@ -127,7 +127,8 @@ static SHAPE_BY_TAG: [u8; 64] = {
     table
 };
 
-/// A [`Class`] as one number: the built-in kinds, then the declared types.
+/// A [`Class`] as one number: the built-in kinds, then the declared types. The top bits say which of
+/// an instance's first fields hold [bare Floats](crate::layouts).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Shape(pub u32);
 
@@ -135,6 +136,27 @@ impl Shape {
     pub const ABSENT: Shape = Shape(17);
     pub const INTERNAL: Shape = Shape(18);
     const FIRST_DECLARED: u32 = 20;
+    const CLASS_BITS: u32 = 22;
+    pub const CLASS_MASK: u32 = (1 << Shape::CLASS_BITS) - 1;
+
+    /// The same class without bare fields.
+    #[inline(always)]
+    pub const fn plain(self) -> Shape {
+        Shape(self.0 & Shape::CLASS_MASK)
+    }
+
+    #[inline(always)]
+    pub fn is_bare(self, field: usize) -> bool {
+        field < 32 && self.0 >> Shape::CLASS_BITS >> field & 1 != 0
+    }
+
+    pub(crate) fn with_bare(self, fields: impl Iterator<Item = bool>) -> Shape {
+        Shape(
+            (Shape::CLASS_BITS..32)
+                .zip(fields)
+                .fold(self.0, |shape, (bit, bare)| shape | u32::from(bare) << bit),
+        )
+    }
 
     pub const fn of_kind(kind: Kind) -> Shape {
         Shape(kind as u32)
@@ -152,7 +174,7 @@ impl Shape {
     }
 
     pub fn declared(self) -> Option<TypeId> {
-        self.0.checked_sub(Self::FIRST_DECLARED).map(TypeId::from_u32)
+        self.plain().0.checked_sub(Self::FIRST_DECLARED).map(TypeId::from_u32)
     }
 
     /// The markers that users never see count as `none`.
@@ -349,7 +371,7 @@ impl Value {
 
     #[inline(always)]
     pub fn shape(self) -> Shape {
-        self.as_struct().map_or_else(|| self.builtin_shape(), |instance| instance.shape())
+        self.as_struct().map_or_else(|| self.builtin_shape(), |instance| instance.layout())
     }
 
     /// [`Kinds::WIDE`] for an Int that is not narrow.

@@ -5,6 +5,7 @@ use aipo_vm::Member;
 use aipo_vm::bytecode::{Compute, Out, Reg, Source, Target};
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
+use aipo_vm::layouts::Layout;
 use aipo_vm::object::Failure;
 use aipo_vm::object::record::UNFINISHED;
 use aipo_vm::value::{Shape, Tag, encoding};
@@ -39,6 +40,9 @@ impl Builder<'_> {
         let object = self.graph.as_word(*args.first()?)?;
         match location {
             Location::Fixed(index) => Some(self.constant(object.record_field(index as usize)?)),
+            Location::FixedFloat(index) => {
+                Some(self.graph.float(object.record_field(index as usize)?.as_small_float()?))
+            }
             Location::TextLength => Some(self.graph.int(object.as_str()?.char_len() as i64)),
             Location::TextByteLength => Some(self.graph.int(object.as_str()?.byte_len() as i64)),
             _ => None,
@@ -84,7 +88,55 @@ impl Builder<'_> {
         let changes = ty.is_some_and(|ty| ty.has_init || ty.fields[index as usize].mutable);
         let location =
             if changes { Location::Field { shape: shape.0, index } } else { Location::Fixed(index) };
-        self.add(Op::Load(location, STORABLE | Kinds::ABSENT), &[object])
+        if !shape.is_bare(index as usize) {
+            return self.add(Op::Load(location, STORABLE | Kinds::ABSENT), &[object]);
+        }
+        let float = self.load(if changes { location } else { Location::FixedFloat(index) }, &[object]);
+        self.boxed(float)
+    }
+
+    pub(super) fn new_instance(&mut self, dst: Out, flags: u8, shape: Shape, fields: &[Id]) -> Path {
+        let header = |shape: Shape| Header { flags, ..Header::new(Tag::STRUCT, 0, shape.0) };
+        let plain = |this: &mut Self| this.new_record(dst, header(shape), fields);
+        let Layout::Bare(bare) = self.vm.settled_layout(shape) else { return plain(self) };
+        let fast = |this: &mut Self, ()| {
+            let stored = |(index, field): (usize, &Id)| {
+                if bare.is_bare(index) { this.require_unboxed(*field, Repr::Float) } else { Ok(*field) }
+            };
+            let fields = fields.iter().enumerate().map(stored).collect::<Path<Vec<Id>>>()?;
+            this.new_record(dst, header(bare), &fields)
+        };
+        self.alternatives(vec![()], self.feedback().x.get() == 0, fast, plain)
+    }
+
+    /// Reads a field of a value whose type the bytecode guarantees, perhaps only on this path.
+    pub(super) fn get_field(
+        &mut self,
+        checked: bool,
+        dst: Out,
+        object: Id,
+        plain: Shape,
+        index: u32,
+    ) -> Path {
+        let known = self.graph[object].ty;
+        if known.id.is_some_and(|id| Shape(id).plain() != plain) || !known.kinds.overlaps(Kinds::STRUCT) {
+            return self.exit();
+        }
+        let read = |this: &mut Self, object, shape| {
+            let value = this.read_field(object, shape, index);
+            this.loaded(dst, checked, value)
+        };
+        let Some(bare) = self.vm.settled_layout(plain).bare_shape() else {
+            let object = self.trusted(object, Type::of_shape(plain));
+            return read(self, object, plain);
+        };
+        let (object, seen) = (self.trusted(object, Type::of(Kinds::STRUCT)), self.site().shapes.to_vec());
+        let is_sure = known.id.is_none() && seen.len() == 1 && self.request.trust < Trust::None;
+        let cases = if is_sure { vec![Shape(seen[0])] } else { vec![bare, plain] };
+        let fast = |this: &mut Self, shape| {
+            this.require_shape(object, shape).and_then(|object| read(this, object, shape))
+        };
+        self.alternatives(cases, true, fast, Self::exit)
     }
 
     pub(super) fn get_member(&mut self, checked: bool, dst: Out, object: Reg, name: Symbol) -> Path {
@@ -123,11 +175,13 @@ impl Builder<'_> {
     pub(super) fn set_field(&mut self, object: Reg, src: Reg, name: Symbol) -> Path {
         let (object, value) = (self.get(object), self.get(src));
         let (shapes, complete) = self.expected_shapes(object);
+        let only_floats = self.expected(value, self.feedback().right.get()) == Kinds::FLOAT;
         let mut cover = complete && !self.site().irregular.get();
         let mut cases = Vec::new();
         for shape in shapes {
             let has_init = shape.declared().is_some_and(|id| self.vm.program.types[id].has_init);
             match self.vm.member(shape, name) {
+                Member::Field { index, .. } if shape.is_bare(index as usize) && !only_floats => cover = false,
                 Member::Field { index, mutable: true, is_guarded: false } => {
                     cases.push((shape, index, false))
                 }
@@ -144,7 +198,11 @@ impl Builder<'_> {
             if while_unfinished {
                 this.require_flags(Location::StructFlags, object, UNFINISHED, true)?;
             }
-            this.require_distinct(object, value)?;
+            let value = if shape.is_bare(index as usize) {
+                this.require_unboxed(value, Repr::Float)?
+            } else {
+                this.require_distinct(object, value).map(|()| value)?
+            };
             this.add(Op::Store(Location::Field { shape: shape.0, index }), &[object, value]);
             this.next()
         };

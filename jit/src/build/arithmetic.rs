@@ -8,7 +8,7 @@ use aipo_vm::native::helpers::binary_helper;
 use aipo_vm::value::{NARROW_LIMIT, Tag, encoding};
 
 use super::{Builder, Ended, Path};
-use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, StateId, Type};
+use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, StateId, Type};
 
 /// The kinds that are equal only to the very same word.
 const BY_IDENTITY: Kinds =
@@ -307,7 +307,7 @@ impl Builder<'_> {
             }
             Operands::Structs => {
                 let structs = [self.require_kinds(a, Kinds::STRUCT)?, self.require_kinds(b, Kinds::STRUCT)?];
-                let shapes = structs.map(|instance| self.load(Location::Identity, &[instance]));
+                let shapes = structs.map(|instance| self.class_of(instance));
                 let (same, alike) =
                     (self.add(Op::Same, &structs), self.compare(Comparison::Equal, shapes[0], shapes[1]));
                 // One object has one type, so only two of one type make these differ.

@@ -162,6 +162,12 @@ impl Builder<'_> {
         Ok(self.add(Op::Refine(Repr::Word, Type::UNTOLD), &[value, token]))
     }
 
+    /// A struct's shape without its bare fields.
+    pub(super) fn class_of(&mut self, instance: Id) -> Id {
+        let shape = self.load(Location::Identity, &[instance]);
+        self.int_with(IntOp::And, shape, Shape::CLASS_MASK.into())
+    }
+
     /// Requires the id in the header of a struct or closure.
     pub(super) fn require_identity(&mut self, object: Id, id: u32) -> Path<Id> {
         let (found, wanted) = (self.load(Location::Identity, &[object]), self.graph.int(id.into()));

@@ -90,11 +90,9 @@ impl Builder<'_> {
                 self.next_element(Walk { subject, cursor, key: pair.then_some(key), item, target })
             }
 
-            Instr::New { flags, dst, fields, shape } => self.new_record(
-                dst,
-                Header { flags, ..Header::new(Tag::STRUCT, 0, shape.0) },
-                &self.get_all(fields),
-            ),
+            Instr::New { flags, dst, fields, shape } => {
+                self.new_instance(dst, flags, shape, &self.get_all(fields))
+            }
             Instr::NewClosure { dst, captures, function } => {
                 self.new_record(dst, Header::new(Tag::CLOSURE, 0, function.as_u32()), &self.get_all(captures))
             }
@@ -147,9 +145,7 @@ impl Builder<'_> {
             },
 
             Instr::GetField { checked, dst, object, index, shape } => {
-                let object = self.assume_shape(self.get(object), shape)?;
-                let value = self.read_field(object, shape, index.into());
-                self.loaded(dst, checked, value)
+                self.get_field(checked, dst, self.get(object), shape, index.into())
             }
             Instr::GetMember { checked, dst, object, name } => self.get_member(checked, dst, object, name),
             Instr::SetField { object, src, name } => self.set_field(object, src, name),
@@ -234,17 +230,7 @@ impl Builder<'_> {
         }
     }
 
-    /// The bytecode guarantees the shape, perhaps only on this path.
-    fn assume_shape(&mut self, object: Id, shape: Shape) -> Path<Id> {
-        if self.graph[object].ty.id.is_some_and(|id| id != shape.0)
-            || !self.kinds(object).overlaps(Kinds::STRUCT)
-        {
-            return self.exit();
-        }
-        Ok(self.trusted(object, Type::of_shape(shape)))
-    }
-
-    fn new_record(&mut self, dst: Out, header: Header, fields: &[Id]) -> Path {
+    pub(super) fn new_record(&mut self, dst: Out, header: Header, fields: &[Id]) -> Path {
         if field_offset(fields.len() as u32) > LARGEST_CELL {
             return self.exit();
         }
@@ -283,7 +269,12 @@ impl Builder<'_> {
         let value = self.get(src);
         let fast = |this: &mut Self, ()| {
             let instance = this.require_kinds(value, Kinds::STRUCT)?;
-            let shape = this.load(Location::Identity, &[instance]);
+            let has_two_shapes = this.vm.settled_layout(Shape(shapes.first)).bare_shape().is_some();
+            let shape = if has_two_shapes {
+                this.class_of(instance)
+            } else {
+                this.load(Location::Identity, &[instance])
+            };
             let (first, count) = (this.graph.int(shapes.first.into()), this.graph.int(shapes.count.into()));
             let matches = if shapes.count == 1 {
                 this.compare(Comparison::Equal, shape, first)
@@ -292,7 +283,7 @@ impl Builder<'_> {
                 this.compare(Comparison::Below, offset, count)
             };
             this.branch_and(matches, (when, target), |this, matches, token| {
-                if matches && shapes.count == 1 {
+                if matches && shapes.count == 1 && !has_two_shapes {
                     this.refine(instance, Type::of_shape(Shape(shapes.first)), token);
                 }
             })

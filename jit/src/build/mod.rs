@@ -24,6 +24,7 @@ use aipo_vm::bytecode::{Code, Feedback, Out, Place, Reg, Regs, Site, Source};
 use aipo_vm::interpreter::Context;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::{Addresses, Cause, Inherited};
+use aipo_vm::object::Struct;
 use aipo_vm::value::Tag;
 use aipo_vm::{Value, Vm};
 use analysis::Analysis;
@@ -231,7 +232,11 @@ impl Builder<'_> {
     fn constant(&mut self, value: Value) -> Id {
         let id = self.graph.word(value);
         let closure = value.as_function().filter(|_| value.has_tag(Tag::CLOSURE));
-        let header_id = value.as_struct().map(|it| it.shape().0).or(closure.map(|it| it.id().as_u32()));
+        // An instance may change back from its bare shape when a field is assigned.
+        let is_fixed =
+            |it: &Struct| self.vm.program.types[it.type_id()].fields.iter().all(|field| !field.mutable);
+        let instance = value.as_struct().filter(|it| it.layout() == it.shape() || is_fixed(it));
+        let header_id = instance.map(|it| it.layout().0).or(closure.map(|it| it.id().as_u32()));
         self.graph.nodes[id].ty = Type { kinds: value.kinds(), id: header_id };
         id
     }

@@ -62,7 +62,9 @@ impl Graph {
             (Op::Unbox(Repr::Bool), Op::Word(value)) => Some(self.flag(value.as_bool()?)),
             (Op::Bits, Op::Word(value)) if !value.is_object() => Some(self.int(value.bits() as i64)),
             (Op::ToFloat, Op::Integer(int)) => Some(self.float(int as f64)),
-            (Op::Load(Location::Fixed(index), _), Op::Allocate(_)) => first.args.get(index as usize).copied(),
+            (Op::Load(Location::Fixed(index) | Location::FixedFloat(index), _), Op::Allocate(_)) => {
+                first.args.get(index as usize).copied().filter(|field| self[*field].repr == op.repr())
+            }
             (Op::Load(Location::Identity, _), _) => Some(self.int(self[args[0]].ty.id?.into())),
             (Op::Int(operator), _) => self.fold_int(operator, args[0], args[1]),
             (Op::Float(operator), _) => self.fold_float(operator, args),

@@ -11,6 +11,8 @@ use aipo_vm::object::record::field_offset;
 use aipo_vm::object::string::StringCell;
 use aipo_vm::object::table::{Entry, TableCell};
 
+use aipo_vm::value::Shape;
+
 use super::Repr;
 
 /// A set of classes of memory.
@@ -64,6 +66,7 @@ pub enum Width {
     Half,
     Full,
     Word,
+    Float,
 }
 
 /// Unless it says otherwise, a location's one argument is the word of its object.
@@ -77,6 +80,8 @@ pub enum Location {
     Routine(usize),
     /// A field of a record that never changes.
     Fixed(u32),
+    /// The same for a bare Float.
+    FixedFloat(u32),
     Field {
         shape: u32,
         index: u32,
@@ -115,9 +120,8 @@ impl Location {
         match self {
             Global(_) | Cell => Effects::VARIABLES,
             Runtime(..) | Origin => Effects::VOLATILE,
-            Routine(_) | Fixed(_) | Identity | TextBytes | TextByteLength | TextLength | TextByte => {
-                Effects::NONE
-            }
+            Routine(_) | Fixed(_) | FixedFloat(_) | Identity | TextBytes | TextByteLength | TextLength
+            | TextByte => Effects::NONE,
             Field { .. } => Effects::FIELDS,
             StructFlags => Effects::CONSTRUCTION,
             TableFlags | TableSize | EntryValue => Effects::TABLES,
@@ -141,6 +145,8 @@ impl Location {
         use Location::*;
         match self {
             Runtime(_, width) => width,
+            FixedFloat(_) => Width::Float,
+            Field { shape, index } if Shape(shape).is_bare(index as usize) => Width::Float,
             Global(_) | Fixed(_) | Field { .. } | Cell | Origin | Element | EntryValue => Width::Word,
             ListItems | BytesStart | TextBytes => Width::Full,
             Routine(_) | Identity | Locks | ListLength | TableSize | BytesLength | TextByteLength
@@ -150,7 +156,11 @@ impl Location {
     }
 
     pub fn repr(self) -> Repr {
-        if self.width() == Width::Word { Repr::Word } else { Repr::Int }
+        match self.width() {
+            Width::Word => Repr::Word,
+            Width::Float => Repr::Float,
+            Width::Byte | Width::Half | Width::Full => Repr::Int,
+        }
     }
 
     /// From the start of its cell, entry or element.
@@ -158,7 +168,7 @@ impl Location {
         use Location::*;
         match self {
             Global(_) | Runtime(..) | Element | ByteElement | TextByte => 0,
-            Fixed(index) | Field { index, .. } => field_offset(index),
+            Fixed(index) | FixedFloat(index) | Field { index, .. } => field_offset(index),
             Routine(offset) => offset,
             Cell => field_offset(0),
             Origin => field_offset(aipo_vm::object::Failure::ORIGIN),

@@ -49,6 +49,7 @@ impl Lowering<'_> {
             Width::Byte => ins.uload8(types::I64, TRUSTED, base, offset),
             Width::Half => ins.uload32(TRUSTED, base, offset),
             Width::Full | Width::Word => ins.load(types::I64, TRUSTED, base, offset),
+            Width::Float => ins.load(types::F64, TRUSTED, base, offset),
         }
     }
 
@@ -57,7 +58,7 @@ impl Lowering<'_> {
         match width {
             Width::Byte => ins.istore8(TRUSTED, value, base, offset),
             Width::Half => ins.istore32(TRUSTED, value, base, offset),
-            Width::Full | Width::Word => ins.store(TRUSTED, value, base, offset),
+            Width::Full | Width::Word | Width::Float => ins.store(TRUSTED, value, base, offset),
         };
     }
 

@@ -59,11 +59,19 @@ impl Lowering<'_> {
                 self.boxed(raw, self.graph[node.args[0]].repr)
             }
             op => {
-                let args = [node.args[0], node.args[node.args.len() - 1]].map(|arg| self.value(arg));
+                let args = [self.first_operand(node.args[0]), self.value(node.args[node.args.len() - 1])];
                 self.compute(op, args)
             }
         };
         Some(Condition { value, when: true })
+    }
+
+    /// A Float constant is loaded, where Cranelift would move it in from an integer register.
+    fn first_operand(&mut self, id: Id) -> clif::Value {
+        let Op::Real(bits @ 1..) = self.graph[id].op else { return self.value(id) };
+        let lanes = self.code.func.dfg.constants.insert([bits.to_le_bytes(); 2].concat().into());
+        let vector = self.code.ins().vconst(types::F64X2, lanes);
+        self.code.ins().extractlane(vector, 0)
     }
 
     fn compute(&mut self, op: Op, [a, b]: [clif::Value; 2]) -> clif::Value {

@@ -15,7 +15,8 @@ pub fn run(graph: &mut Graph) {
     // A Float that may become a word must also fit one, which a later check does not show.
     let mut boxed = EntitySet::new();
     for block in order.iter().map(|block| &graph.blocks[*block]) {
-        let boxes = block.nodes.iter().filter(|id| graph[**id].op == Op::Box).map(|id| &graph[*id].args[0]);
+        let keeps = |id: &&Id| matches!(graph[**id].op, Op::Box | Op::Store(_) | Op::Allocate(_));
+        let boxes = block.nodes.iter().filter(keeps).flat_map(|id| &graph[*id].args);
         boxes.chain(block.end.values()).for_each(|value| _ = boxed.insert(*value));
     }
     drop_bounded_checks(graph, &order);

@@ -40,6 +40,7 @@ const _: () = assert!(size_of::<Op>() == 32);
 /// | member, call | receiver or callee | result | cached shape, and its field or method |
 /// | index | object | result, or stored value | `x`: the index's kinds |
 /// | other load | | result | |
+/// | `New` | | | `x`: times that its values did not fit the bare shape |
 /// | `Enter`, `Loop` | | | times run, and when to look for native code |
 #[derive(Default)]
 pub struct Feedback {

@@ -62,13 +62,13 @@ impl Shapes {
     pub fn of(program: &Program, shape: Shape) -> Shapes {
         match shape.declared().map(|id| program.types[id].form) {
             Some(TypeForm::Enum { variants }) => Shapes { first: shape.0 + 1, count: variants },
-            _ => Shapes { first: shape.0, count: 1 },
+            _ => Shapes { first: shape.plain().0, count: 1 },
         }
     }
 
     #[inline(always)]
     pub fn contains(self, shape: Shape) -> bool {
-        shape.0.wrapping_sub(self.first) < self.count
+        shape.plain().0.wrapping_sub(self.first) < self.count
     }
 }
 

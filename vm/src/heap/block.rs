@@ -54,6 +54,8 @@ struct BlockHeader {
     marks: [u64; BLOCK_SIZE / 8 / 64],
     /// The marks from before a major collection, which still say what is in use while it runs.
     old_marks: [u64; BLOCK_SIZE / 8 / 64],
+    /// How many marks there are.
+    live: u32,
     class: u32,
     cell_size: u32,
     /// The offset up to which allocation has handed out the free cells.
@@ -78,14 +80,13 @@ impl Block {
         unsafe { &mut *self.0 }
     }
 
+    /// Only for a block without marks.
     fn format(self, class: usize) {
         let cell_size = usize::from(CELL_SIZES[class]);
         let end = FIRST_CELL + (BLOCK_SIZE - FIRST_CELL) / cell_size * cell_size;
         let (class, cell_size, used, end) = (class as u32, cell_size as u32, FIRST_CELL as u32, end as u32);
-        // SAFETY: the block is free and large enough.
-        unsafe {
-            self.0.write(BlockHeader { marks: [0; _], old_marks: [0; _], class, cell_size, used, end })
-        };
+        let header = self.header();
+        (header.class, header.cell_size, header.used, header.end) = (class, cell_size, used, end);
     }
 
     /// Marks a cell, and gives its size.
@@ -93,6 +94,7 @@ impl Block {
     pub fn mark(self, address: usize) -> usize {
         let (header, word) = (self.header(), address % BLOCK_SIZE / 8);
         header.marks[word / 64] |= 1 << (word % 64);
+        header.live += 1;
         header.cell_size as usize
     }
 
@@ -100,7 +102,7 @@ impl Block {
         let header = self.header();
         let mut start = header.used as usize;
         while start < header.end as usize {
-            let end = header.next_mark(start);
+            let end = if header.live == 0 { header.end as usize } else { header.next_mark(start) };
             if end > start {
                 header.used = end as u32;
                 return Some(Run { next: self.0 as usize + start, end: self.0 as usize + end });
@@ -146,7 +148,11 @@ impl BlockHeader {
 
     /// An estimate, at least 1: marks that are close together are taken to be adjacent.
     fn count_runs(&self) -> u32 {
-        1 + self.marks.iter().map(|word| word.count_ones().min(2)).sum::<u32>()
+        1 + self
+            .marks
+            .iter()
+            .map(|word| u32::from(*word != 0) + u32::from(word & word.wrapping_sub(1) != 0))
+            .sum::<u32>()
     }
 
     /// The offset of the first marked cell from `offset` on, or the end.
@@ -180,7 +186,7 @@ struct Chunk {
 
 impl Chunk {
     fn layout(size: usize) -> Layout {
-        let alignment = if size >= HUGE_PAGE { HUGE_PAGE } else { BLOCK_SIZE };
+        let alignment = if size >= 4 * HUGE_PAGE { HUGE_PAGE } else { BLOCK_SIZE };
         Layout::from_size_align(size, alignment).expect("the alignment is a power of two")
     }
 
@@ -234,14 +240,19 @@ impl Blocks {
             if start == 0 {
                 handle_alloc_error(Chunk::layout(size));
             }
-            prefer_huge_pages(start, size);
+            if size >= 4 * HUGE_PAGE {
+                prefer_huge_pages(start, size);
+            }
             let index = self.chunks.partition_point(|chunk| chunk.start < start);
             self.chunks.insert(index, Chunk { start, size, carved: 0 });
             index
         });
         let chunk = &mut self.chunks[index];
         chunk.carved += BLOCK_SIZE;
-        Block::containing(chunk.blocks().end - BLOCK_SIZE)
+        let block = Block::containing(chunk.blocks().end - BLOCK_SIZE);
+        // SAFETY: the block is new, and all zeros is a valid header.
+        unsafe { block.0.write_bytes(0, 1) };
+        block
     }
 
     /// The start of the cell that an arbitrary address points into, if there is one in use.
@@ -261,7 +272,7 @@ impl Blocks {
         self.touched = addresses.map(Block::containing).collect();
         for block in &self.touched {
             let header = block.header();
-            header.old_marks = std::mem::replace(&mut header.marks, [0; _]);
+            (header.old_marks, header.live) = (std::mem::replace(&mut header.marks, [0; _]), 0);
         }
     }
 
@@ -276,7 +287,7 @@ impl Blocks {
             if major {
                 header.old_marks = [0; _];
             }
-            let live: u32 = header.marks.iter().map(|word| word.count_ones()).sum();
+            let live = header.live;
             if live == 0 {
                 self.empty.push(block);
             } else if header.free_bytes(live) >= SHORTEST_MEAN_RUN * header.count_runs() {

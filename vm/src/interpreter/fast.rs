@@ -135,6 +135,15 @@ fn note_result<const PROFILE: bool>(feedback: &Feedback, value: Value) {
     }
 }
 
+/// Only with a native tier can a field be bare.
+#[inline(always)]
+fn field<const PROFILE: bool>(instance: Value, index: usize) -> Value {
+    instance
+        .as_struct()
+        .filter(|_| PROFILE)
+        .map_or_else(|| Record::of(instance).get(index), |it| it.field(index))
+}
+
 #[inline(always)]
 fn entry(dict: Value, key: Value) -> Option<*mut Entry> {
     let dict = dict.as_table().filter(|table| !table.is_set() && (key.is_int() || key.is_string()))?;
@@ -494,7 +503,13 @@ impl Vm {
 
                 Instr::New { flags, dst, fields, shape } => {
                     let header = Header { flags, ..Header::new(Tag::STRUCT, 0, shape.0) };
-                    allocate!(dst, self.heap.record(header, frame.values(fields).iter().copied()))
+                    allocate!(dst, {
+                        let value = self.heap.record(header, frame.values(fields).iter().copied());
+                        if PROFILE && value.as_struct().is_some_and(|instance| self.lay_out(instance)) {
+                            feedback.count(true);
+                        }
+                        value
+                    })
                 }
                 Instr::NewClosure { dst, captures, function } => {
                     let header = Header::new(Tag::CLOSURE, 0, function.as_u32());
@@ -503,15 +518,17 @@ impl Vm {
                 Instr::NewList { dst, items } => allocate!(dst, self.heap.list(frame.values(items)).value()),
 
                 Instr::GetField { dst, object, index, .. } => {
-                    let value = Record::of(frame.get(object)).get(index.into());
-                    if !value.is_failure() {
+                    let value = field::<PROFILE>(frame.get(object), index.into());
+                    // The general path notes each change of shape.
+                    let is_known = !PROFILE || frame.get(object).shape().0 == feedback.x.get();
+                    if !value.is_failure() && is_known {
                         load!(dst, value)
                     }
                 }
                 Instr::GetMember { dst, object, .. } => {
                     if let Some(instance) = frame.get(object).as_struct()
-                        && let Some(index) = self.cached(at, instance.shape())
-                        && let value = Record::of(instance.value()).get(index as usize)
+                        && let Some(index) = self.cached(at, instance.layout())
+                        && let value = field::<PROFILE>(instance.value(), index as usize)
                         && !value.is_failure()
                     {
                         load!(dst, value)
@@ -519,7 +536,7 @@ impl Vm {
                 }
                 Instr::SetField { object, src, .. } => {
                     let (object, value) = (frame.get(object), frame.get(src));
-                    if object.as_struct().is_some_and(|it| it.shape().0 == feedback.x.get())
+                    if object.as_struct().is_some_and(|it| it.layout().0 == feedback.x.get())
                         && object != value
                     {
                         Record::of(object).set(&mut self.heap, feedback.y.get() as usize, value);

@@ -98,6 +98,8 @@ impl Vm {
             Instr::Freeze { dst, src } => done(dst, self.freeze(frame.get(src))?),
             Instr::GetField { checked, dst, object, index, .. } => {
                 let instance = frame.get(object).as_struct().expect("its shape is known");
+                self.site().shapes.note(instance.layout().0);
+                op.feedback.x.set(instance.layout().0);
                 self.loaded(dst, checked, instance.field(index.into()))
             }
             Instr::GetMember { checked, dst, object, name } => {
@@ -110,7 +112,9 @@ impl Vm {
             }
             Instr::SetField { object, src, name } => {
                 self.cache_member(frame.get(object), name, |member| match member {
-                    Member::Field { index, mutable: true, is_guarded: false } => Some(index),
+                    Member::Field { index, mutable: true, is_guarded: false } => {
+                        Some(index).filter(|_| !frame.get(object).shape().is_bare(index as usize))
+                    }
                     _ => None,
                 });
                 op.feedback.note(Kinds::EMPTY, frame.get(src).kinds());

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::bytecode::{Mode, Place};
 use crate::heap::Header;
 use crate::interpreter::Context;
-use crate::value::Value;
+use crate::value::{Shape, Tag, Value};
 use crate::vm::Vm;
 
 /// The most values that one exit may store.
@@ -109,7 +109,11 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, context: Context) -> Va
             }
             Recipe::Bool(position) => Value::bool(stored(position) as u8 != 0),
             Recipe::Record(header, fields) => {
-                vm.heap.record(*header, fields.iter().map(|field| made[*field]))
+                let id = if header.tag == Tag::STRUCT { Shape(header.id).plain().0 } else { header.id };
+                let record =
+                    vm.heap.record(Header { id, ..*header }, fields.iter().map(|field| made[*field]));
+                record.as_struct().inspect(|instance| _ = instance.make_bare(Shape(header.id)));
+                record
             }
             Recipe::List(items) => {
                 vm.heap.list(&items.iter().map(|item| made[*item]).collect::<Vec<_>>()).value()

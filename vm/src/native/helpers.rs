@@ -7,7 +7,7 @@ use aipo_compiler::hir::{BinaryOp, FuncId, InterfaceId, Symbol, UnaryOp};
 use crate::bytecode::{Mode, Place};
 use crate::fault::{Outcome, Stop};
 use crate::interpreter::{Bound, Context};
-use crate::link::Routine;
+use crate::link::{Member, Routine};
 use crate::object::table::Entry;
 use crate::object::{List, Str, Table};
 use crate::operators::{Callee, Element};
@@ -121,7 +121,15 @@ fn get_member(vm: &mut Vm, object: Value, name: i64) -> Outcome<Value> {
 }
 
 fn set_field(vm: &mut Vm, object: Value, name: i64, value: Value) -> Outcome<Value> {
-    vm.set_field(object, Symbol::from_u32(name as u32), value)
+    let name = Symbol::from_u32(name as u32);
+    if let (Some(instance), Member::Field { index, .. }) =
+        (object.as_struct(), vm.member(object.shape(), name))
+        && instance.would_change_shape(index as usize, value)
+    {
+        // Any stop makes the code leave, and has the interpreter run the instruction.
+        return Err(Stop::Suspend);
+    }
+    vm.set_field(object, name, value)
 }
 
 fn probe(vm: &mut Vm, object: Value, name: i64) -> Outcome<Value> {

@@ -170,9 +170,20 @@ impl List {
         self.cell().length += count as u32;
     }
 
+    #[inline]
     pub fn slice(self, heap: &mut Heap, range: Range<usize>) -> List {
         let slice = heap.list_with_capacity(range.len());
-        slice.extend_from(heap, self, range);
+        let (from, cell) = (&self.items()[range], slice.cell());
+        cell.length = from.len() as u32;
+        // The new List is young, so it needs no barrier. A few elements are not worth a call.
+        match (from, slice.items()) {
+            ([], _) => {}
+            (from @ [_] | from @ [_, _] | from @ [_, _, _], to) => {
+                let (middle, last) = (from.len() / 2, from.len() - 1);
+                (to[0], to[middle], to[last]) = (from[0], from[middle], from[last]);
+            }
+            (from, to) => to.copy_from_slice(from),
+        }
         slice
     }
 

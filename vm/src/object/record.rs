@@ -132,7 +132,8 @@ impl Value {
     /// A value of any record, by its position.
     pub fn record_field(self, index: usize) -> Option<Value> {
         let record = (self.tag()? >= Tag::STRUCT).then(|| Record::of(self))?;
-        (index < record.header().count.into()).then(|| record.get(index))
+        (index < record.header().count.into())
+            .then(|| self.as_struct().map_or_else(|| record.get(index), |it| it.field(index)))
     }
 
     /// A Duration's seconds.
@@ -146,9 +147,24 @@ handle! {
     Struct, as_struct, |value| value.has_tag(Tag::STRUCT)
 }
 
+#[inline(always)]
+fn as_stored(shape: Shape, index: usize, value: Value) -> Value {
+    value
+        .as_small_float()
+        .filter(|_| shape.is_bare(index))
+        .map_or(value, |float| Value::from_bits(float.to_bits()))
+}
+
 impl Struct {
     #[inline(always)]
+    /// The same for all instances of its type.
     pub fn shape(self) -> Shape {
+        self.layout().plain()
+    }
+
+    /// Its shape with its bare fields.
+    #[inline(always)]
+    pub fn layout(self) -> Shape {
         Shape(Record::of(self.0).header().id)
     }
 
@@ -164,23 +180,58 @@ impl Struct {
     #[inline]
     pub fn field(self, index: usize) -> Value {
         assert!(index < self.field_count());
-        Record::of(self.0).get(index)
+        let word = Record::of(self.0).get(index);
+        if self.layout().is_bare(index) {
+            Value::small_float(f64::from_bits(word.bits())).unwrap_or(Value::NONE)
+        } else {
+            word
+        }
     }
 
     pub fn fields(self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator {
-        (0..self.field_count()).map(move |index| Record::of(self.0).get(index))
+        (0..self.field_count()).map(move |index| self.field(index))
     }
 
     /// Stores without any of the language's checks.
     #[inline]
     pub fn set_field(self, heap: &mut Heap, index: usize, value: Value) {
         assert!(index < self.field_count());
-        Record::of(self.0).set(heap, index, value);
+        if self.would_change_shape(index, value) {
+            self.change_shape(self.shape());
+        }
+        Record::of(self.0).set(heap, index, as_stored(self.layout(), index, value));
+    }
+
+    #[inline]
+    pub(crate) fn would_change_shape(self, index: usize, value: Value) -> bool {
+        self.layout().is_bare(index) && !value.is_small_float()
+    }
+
+    /// Takes a shape of its type, unless some value does not fit it.
+    #[inline]
+    pub(crate) fn make_bare(self, shape: Shape) -> bool {
+        let fits =
+            self.fields().enumerate().all(|(index, value)| !shape.is_bare(index) || value.is_small_float());
+        if fits {
+            self.change_shape(shape);
+        }
+        fits
+    }
+
+    fn change_shape(self, shape: Shape) {
+        let record = Record::of(self.0);
+        // SAFETY: each slot is within the record, and the new header describes what they then hold.
+        unsafe {
+            (0..self.field_count())
+                .for_each(|index| *record.slot(index) = as_stored(shape, index, self.field(index)));
+            (*record.0).id = shape.0;
+        }
     }
 
     pub fn copy(self, heap: &mut Heap) -> Struct {
         let flags = Record::of(self.0).header().flags & OPAQUE;
-        Struct(heap.record(Header { flags, ..Header::new(Tag::STRUCT, 0, self.shape().0) }, self.fields()))
+        let words = (0..self.field_count()).map(|index| Record::of(self.0).get(index));
+        Struct(heap.record(Header { flags, ..Header::new(Tag::STRUCT, 0, self.layout().0) }, words))
     }
 
     #[inline(always)]
@@ -271,5 +322,12 @@ impl Range {
 #[inline(always)]
 pub(super) unsafe fn trace(cell: *mut Header, marker: &mut Marker) {
     let record = Record(cell);
-    (0..record.header().count.into()).for_each(|index| marker.mark(record.get(index)));
+    let Header { tag, count, id, .. } = record.header();
+    if tag == Tag::STRUCT && id > Shape::CLASS_MASK {
+        (0..count.into())
+            .filter(|index| !Shape(id).is_bare(*index))
+            .for_each(|index| marker.mark(record.get(index)));
+    } else {
+        (0..count.into()).for_each(|index| marker.mark(record.get(index)));
+    }
 }

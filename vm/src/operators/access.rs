@@ -223,6 +223,9 @@ impl Vm {
                 self.journal.record(instance, index, self.context.depth());
             }
         }
+        if instance.would_change_shape(index as usize, value) {
+            self.abandon_layout(instance);
+        }
         instance.set_field(&mut self.heap, index as usize, value);
         Ok(Value::NONE)
     }
