@@ -112,7 +112,8 @@ impl Backend {
         context.set_disasm(job.dump == Some(Dump::Asm));
         let defined = module.define_function(id, context);
         debug_assert!(defined.is_ok(), "{defined:?}\n{}", job.graph);
-        defined.and_then(|()| module.finalize_definitions()).map_err(text)?;
+        defined.map_err(text)?;
+        module.finalize_definitions().map_err(text)?;
         let compiled = context.compiled_code().ok_or("there is no code")?;
         *dump = match job.dump {
             Some(Dump::Ssa) => job.graph.to_string(),

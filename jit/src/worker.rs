@@ -56,7 +56,7 @@ impl Worker {
             Worker::Immediate(backend, finished) => {
                 finished.push_back(stacker::maybe_grow(1 << 20, 4 << 20, || backend.compile(job)));
             }
-            Worker::Background(thread) => _ = thread.jobs.as_ref().map(|jobs| jobs.send(job)),
+            Worker::Background(thread) => _ = thread.jobs.as_ref().is_some_and(|jobs| jobs.send(job).is_ok()),
         }
     }
 

@@ -5,7 +5,7 @@ use aipo_vm::bytecode::{Compute, Out, Reg, Source, Target, Test};
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers::binary_helper;
-use aipo_vm::value::{NARROW_LIMIT, Tag, encoding};
+use aipo_vm::value::{Tag, encoding};
 
 use super::{Builder, Ended, Path};
 use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, StateId, Type};
@@ -114,8 +114,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn guard_narrow(&mut self, int: Id, state: StateId) -> Path<Id> {
-        let limit = self.graph.int(NARROW_LIMIT);
-        let narrow = self.compare(Comparison::Below, int, limit);
+        let narrow = self.add(Op::IsNarrow, &[int]);
         self.guard_to(narrow, true, state)
     }
 

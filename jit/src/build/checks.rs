@@ -25,6 +25,7 @@ impl Builder<'_> {
             cause,
             result: None,
             in_place: None,
+            writes: Vec::new(),
         })
     }
 

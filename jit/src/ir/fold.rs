@@ -3,7 +3,7 @@
 use aipo_vm::Value;
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
-use aipo_vm::value::{MAX_INT, Tag};
+use aipo_vm::value::{MAX_INT, NARROW_LIMIT, Tag};
 
 use super::{Comparison, FloatOp, Graph, Id, IntOp, Location, Op, Repr, Type};
 
@@ -100,6 +100,7 @@ impl Graph {
                 Some(compare(comparison, self.as_float(first)?, self.as_float(args[1])?))
             }
             Op::FitsInt { .. } => Some(self.as_int(first)?.unsigned_abs() <= MAX_INT as u64),
+            Op::IsNarrow => Some((0..NARROW_LIMIT).contains(&self.as_int(first)?)),
             Op::ProductFits => Some(
                 self.as_int(first)?.checked_mul(self.as_int(args[1])?).and_then(Value::checked_int).is_some(),
             ),

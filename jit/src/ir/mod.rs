@@ -107,6 +107,8 @@ pub struct State {
     pub result: Option<Id>,
     /// The address of the instruction, if the frame is the task's own and is written directly.
     pub in_place: Option<usize>,
+    /// The stores that a loop has put off, each with its arguments.
+    pub writes: Vec<(Location, Args)>,
 }
 
 #[derive(Clone)]
@@ -306,6 +308,7 @@ impl Graph {
         self.blocks.values_mut().flat_map(|block| block.end.values_mut()).for_each(rewrite);
         for state in self.states.values_mut() {
             state.registers.iter_mut().map(|entry| &mut entry.1).chain(&mut state.result).for_each(rewrite);
+            state.writes.iter_mut().flat_map(|write| &mut write.1).for_each(rewrite);
         }
     }
 }

@@ -121,6 +121,8 @@ pub enum Op {
         low: bool,
         high: bool,
     },
+    /// `(Int)`: it is narrow. A guard on it only serves `ranges`, which drops it if it knows enough.
+    IsNarrow,
     /// `(Int, Int)`: their product is one too.
     ProductFits,
 
@@ -172,6 +174,7 @@ impl Op {
             | Differ
             | Compare(_)
             | FitsInt { .. }
+            | IsNarrow
             | ProductFits => Repr::Bool,
             FloatCompare(_) | FitsWord | StackHasRoom => Repr::Bool,
             Anchor | Guard(..) | Store(_) | Finish(_) | Reserve => Repr::Token,

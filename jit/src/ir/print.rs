@@ -122,6 +122,7 @@ impl Printer<'_> {
             Op::Compare(comparison) => format!("int {comparison:?}"),
             Op::FitsInt { low: true, high: true } => "fits-int".into(),
             Op::FitsInt { low, .. } => format!("fits-int {}", if low { "low" } else { "high" }),
+            Op::IsNarrow => "is-narrow".into(),
             Op::ProductFits => "product-fits".into(),
             Op::Float(operator) => format!("float {operator:?}"),
             Op::FloatCompare(comparison) => format!("float {comparison:?}"),

@@ -117,11 +117,13 @@ impl Lowering<'_> {
         let (exits, stored): (Vec<Exit>, Vec<Vec<Id>>) =
             blocks.iter().map(|entry| self.describe_exit(entry.0)).unzip();
         let (exits, tail) = (exits.into_boxed_slice(), self.code.create_block());
-        for ((exit, values), (_, block)) in exits.iter().zip(stored).zip(blocks) {
+        for ((exit, values), (state, block)) in exits.iter().zip(stored).zip(blocks) {
             if values.len() > MOST_EXIT_VALUES {
                 return None;
             }
+            self.cold = true;
             self.switch_to(block, true);
+            self.graph.states[state].writes.iter().for_each(|(location, args)| self.store(*location, args));
             let transfer = self.address(self.target.addresses.transfer);
             for (position, value) in values.into_iter().enumerate() {
                 let value = self.value(value);

@@ -60,8 +60,8 @@ struct Lowering<'a> {
     frame: clif::Value,
     context: clif::Value,
     rare: FxHashSet<BlockId>,
-    /// The numbers whose words are made.
-    boxed: FxHashSet<Id>,
+    /// The numbers whose words are stored or passed, and the blocks in which they are.
+    boxed: FxHashSet<(Id, Option<BlockId>)>,
     /// The block being filled runs seldom.
     cold: bool,
 }
@@ -96,7 +96,11 @@ pub fn lower<'a>(
     let cfg = Cfg::new(graph);
     let (rare, order) = (rare_blocks(graph, &cfg), cfg.order);
     let nodes = order.iter().flat_map(|block| &graph.blocks[*block].nodes).map(|id| &graph[*id]);
-    let boxed = nodes.filter(|node| node.op == Op::Box).map(|node| node.args[0]).collect();
+    let stored =
+        nodes.filter(|node| node.op.is_required() || matches!(node.op, Op::Allocate(_) | Op::AllocateList));
+    let words = stored.flat_map(|node| node.args.iter().map(|arg| (&graph[*arg], node.block)));
+    let boxed =
+        words.filter(|word| word.0.op == Op::Box).map(|(word, block)| (word.args[0], block)).collect();
     let mut blocks = SecondaryMap::new();
     order.iter().for_each(|block| blocks[*block] = Some(code.create_block()));
     let entry = blocks[Graph::ENTRY]?;

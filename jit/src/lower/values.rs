@@ -3,7 +3,7 @@
 use aipo_vm::Value;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::value::encoding::*;
-use aipo_vm::value::{MAX_INT, Tag};
+use aipo_vm::value::{MAX_INT, NARROW_LIMIT, Tag};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 
@@ -99,6 +99,7 @@ impl Lowering<'_> {
             Op::Compare(Comparison::Less) => ins.icmp(IntCC::SignedLessThan, a, b),
             Op::Compare(Comparison::LessEqual) => ins.icmp(IntCC::SignedLessThanOrEqual, a, b),
             Op::Compare(Comparison::Below) => ins.icmp(IntCC::UnsignedLessThan, a, b),
+            Op::IsNarrow => ins.icmp_imm_u(IntCC::UnsignedLessThan, a, NARROW_LIMIT),
             Op::FitsInt { low: false, .. } => ins.icmp_imm_s(IntCC::SignedLessThanOrEqual, a, MAX_INT),
             Op::FitsInt { high: false, .. } => ins.icmp_imm_s(IntCC::SignedGreaterThanOrEqual, a, -MAX_INT),
             Op::FitsInt { .. } => self.fits_int(a),
@@ -155,7 +156,7 @@ impl Lowering<'_> {
     /// Tests the word if that is made anyway, and otherwise the exponent.
     fn fits_word(&mut self, id: Id) -> clif::Value {
         let float = self.value(id);
-        if self.boxed.contains(&id) {
+        if self.boxed.contains(&(id, self.graph[id].block)) {
             let word = self.boxed(float, Repr::Float);
             return self.masked(word, FLOAT_MASK, IntCC::NotEqual, 0);
         }

@@ -29,6 +29,7 @@ impl Marking<'_> {
         if !self.states.insert(state) {
             return;
         }
+        self.graph.states[state].writes.iter().flat_map(|write| &write.1).for_each(|arg| self.need(*arg));
         let mut values: Vec<Id> = self.graph.state_values(state).collect();
         if self.graph.states[state].in_place.is_some() {
             return values.into_iter().for_each(|value| self.need(value));

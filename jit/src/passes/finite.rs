@@ -19,6 +19,8 @@ pub fn run(graph: &mut Graph) {
         let boxes = block.nodes.iter().filter(keeps).flat_map(|id| &graph[*id].args);
         boxes.chain(block.end.values()).for_each(|value| _ = boxed.insert(*value));
     }
+    let written = graph.states.values().flat_map(|state| &state.writes).flat_map(|write| &write.1);
+    written.for_each(|value| _ = boxed.insert(*value));
     drop_bounded_checks(graph, &order);
     for block in order {
         let (mut implied, mut state) = (FxHashSet::default(), None);

@@ -1,7 +1,7 @@
 //! Replaces loads by the values that memory is known to hold.
 //!
 //! A location that a loop stores to, and that nothing else in it can overlap, becomes a parameter of
-//! the loop: module variables and fields stay in registers. The stores remain, so leaving needs no care.
+//! the loop: module variables and fields stay in registers.
 
 use aipo_vm::heap::Header;
 use aipo_vm::value::Tag;
@@ -9,6 +9,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::loop_effects::LoopEffects;
+use super::stores::{self, Deferral, Write};
 use crate::ir::cfg::{Cfg, Loop};
 use crate::ir::{Args, BlockId, Effects, End, Graph, Id, Location, Op, Replacements, Type};
 
@@ -30,6 +31,9 @@ struct Pass {
     /// The loads that give the values of a loop's new parameters, if nothing else does.
     carried: FxHashMap<BlockId, Vec<(Address, Op, Args)>>,
     replacements: Replacements,
+    /// For each block of a loop whose stores wait until it is left, with the loop's header.
+    deferred: FxHashMap<BlockId, (BlockId, Waiting)>,
+    deferral: Deferral,
 }
 
 impl Address {
@@ -48,19 +52,39 @@ impl Address {
     }
 }
 
+/// The addresses whose stores wait, with the arguments that name them.
+type Waiting = Vec<(Address, Args)>;
+
 pub fn run(graph: &mut Graph) {
+    forward(graph, false);
+}
+
+/// Also makes the parameters, and defers stores. No later pass may move a guard into or out of a loop.
+pub fn run_across_iterations(graph: &mut Graph) {
+    forward(graph, true);
+}
+
+fn forward(graph: &mut Graph, carries: bool) {
     let cfg = Cfg::new(graph);
     let loops: FxHashMap<BlockId, Loop> =
         cfg.loops().into_iter().map(|found| (found.header, found)).collect();
     let mut pass = Pass::default();
     for &block in &cfg.order {
         let mut known = match loops.get(&block) {
-            Some(the_loop) => pass.enter_loop(graph, the_loop),
+            Some(the_loop) => pass.enter_loop(graph, the_loop, carries),
             None => pass.merge(graph, block, &cfg.predecessors[block]),
         };
+        if let Some(the_loop) = loops.get(&block).filter(|_| carries) {
+            let is_innermost = the_loop.blocks[1..].iter().all(|inner| !loops.contains_key(inner));
+            pass.defer_stores(graph, the_loop, is_innermost);
+        }
+        let header_of = |block| pass.deferred.get(block).map(|entry| entry.0);
+        let left = cfg.predecessors[block].first().filter(|from| header_of(*from) != header_of(&block));
+        let owed = left.map(|from| pass.writes(*from, &known)).unwrap_or_default();
         let mut nodes = std::mem::take(&mut graph.blocks[block].nodes);
         nodes.retain(|&id| pass.node(graph, id, &mut known));
         graph.blocks[block].nodes = nodes;
+        stores::write_on_entry(graph, block, owed);
         if let End::Jump(header, _) = graph.blocks[block].end
             && cfg.is_back_edge(block, header)
         {
@@ -102,11 +126,22 @@ impl Pass {
         self.replacements.apply(&mut graph.nodes[id]);
         let (op, args) = (graph[id].op, graph[id].args.clone());
         known.retain(|entry| !entry.0.class().overlaps(op.clobbers()));
+        let block = graph[id].block.unwrap_or(Graph::ENTRY);
+        if matches!(op, Op::Guard(..)) && self.deferred.contains_key(&block) {
+            let writes = self.writes(block, known);
+            self.deferral.write_on_failure(graph, id, writes);
+        }
+        let waits = |address: Address| {
+            self.deferred.get(&block).is_some_and(|entry| entry.1.iter().any(|waiting| waiting.0 == address))
+        };
         let own = |location, position| Address { location: Some(location), args: [Some(id), position] };
         match (op, self.address(graph, id)) {
             (Op::Store(_), Some(address)) => {
                 known.retain(|entry| !entry.0.may_overlap(address, graph));
                 known.push((address, args[args.len() - 1]));
+                if waits(address) {
+                    return false;
+                }
             }
             (_, Some(address)) => match look_up(known, address) {
                 Some(value) => {
@@ -138,8 +173,41 @@ impl Pass {
             }
             _ => {}
         }
-        known.drain(..known.len().saturating_sub(MOST_KNOWN));
+        if known.len() > MOST_KNOWN {
+            let mut surplus = 0..known.len() - MOST_KNOWN;
+            known.retain(|entry| waits(entry.0) || surplus.next().is_none());
+        }
+
         true
+    }
+
+    fn defer_stores(&mut self, graph: &Graph, the_loop: &Loop, is_innermost: bool) {
+        let nodes = || the_loop.blocks.iter().flat_map(|block| &graph.blocks[*block].nodes).copied();
+        if !is_innermost || nodes().any(|id| matches!(graph[id].op, Op::Helper(_) | Op::Call(_))) {
+            return;
+        }
+        let accessed: Vec<Address> = nodes().filter_map(|id| self.address(graph, id)).collect();
+        let is_alone = |address: Address| {
+            accessed.iter().all(|other| *other == address || !other.may_overlap(address, graph))
+        };
+        let carried =
+            self.carried[&the_loop.header].iter().map(|(address, _, args)| (*address, args.clone()));
+        let waiting: Vec<_> = carried
+            .filter(|entry| entry.0.location.is_some_and(stores::can_wait) && is_alone(entry.0))
+            .collect();
+        if !waiting.is_empty() {
+            self.deferred
+                .extend(the_loop.blocks.iter().map(|block| (*block, (the_loop.header, waiting.clone()))));
+        }
+    }
+
+    /// The stores that are owed at a point in a block.
+    fn writes(&self, block: BlockId, known: &Known) -> Vec<Write> {
+        let write = |(address, args): &(Address, Args)| {
+            let value = look_up(known, *address).expect("what waits is never forgotten");
+            Some((address.location?, args.iter().copied().chain([value]).collect()))
+        };
+        self.deferred.get(&block).iter().flat_map(|entry| &entry.1).filter_map(write).collect()
     }
 
     fn merge(&mut self, graph: &mut Graph, block: BlockId, predecessors: &[BlockId]) -> Known {
@@ -164,7 +232,7 @@ impl Pass {
         known
     }
 
-    fn enter_loop(&mut self, graph: &mut Graph, the_loop: &Loop) -> Known {
+    fn enter_loop(&mut self, graph: &mut Graph, the_loop: &Loop, carries: bool) -> Known {
         let effects = LoopEffects::of(graph, the_loop);
         let stores: Vec<Address> =
             effects.stores.iter().filter_map(|store| self.address(graph, store.1)).collect();
@@ -185,7 +253,7 @@ impl Pass {
             let invariant = args.len() == location.identifying_args()
                 && !args.iter().any(|arg| the_loop.contains(graph[*arg].block));
             let wanted = stores.contains(&address) && !carried.iter().any(|other| other.0 == address);
-            if wanted && alone && invariant && is_spared(&address) {
+            if carries && wanted && alone && invariant && is_spared(&address) {
                 carried.push((address, graph[id].op, args));
             }
         }

@@ -10,6 +10,7 @@ mod loop_effects;
 mod ranges;
 mod simplify;
 mod specialise;
+mod stores;
 #[cfg(test)]
 mod tests;
 
@@ -24,7 +25,7 @@ pub const PIPELINE: &[(&str, Pass)] = &[
     ("loads", loads::run),
     ("simplify", simplify::run),
     ("hoist", hoist::run),
-    ("loads", loads::run),
+    ("loads", loads::run_across_iterations),
     ("speculate", specialise::guard_loop_entries),
     ("simplify", simplify::run),
     ("unbox", specialise::unbox_parameters),

@@ -5,7 +5,7 @@
 //! that grows is widened to the next of a few bounds, so the analysis ends after a few rounds.
 
 use aipo_vm::object::MAX_LENGTH;
-use aipo_vm::value::MAX_INT;
+use aipo_vm::value::{MAX_INT, NARROW_LIMIT};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::cfg::{Cfg, Visit};
@@ -110,6 +110,8 @@ struct Analysis {
     tried_ceilings: FxHashSet<Id>,
     /// The last value that each was found to be below.
     below: ScopedMap<Id, Id>,
+    /// The guards on narrow Ints that the ranges do not rely on. The last round may not add to them.
+    needless: FxHashSet<Id>,
     unsettled: bool,
 }
 
@@ -137,6 +139,7 @@ impl Analysis {
 
     fn round(&mut self, graph: &mut Graph, cfg: &Cfg, walk: &[Visit], rewrites: bool) {
         self.arriving.clear();
+        self.needless.retain(|_| rewrites);
         for &visit in walk {
             let Visit::Enter(block) = visit else {
                 self.ranges.leave();
@@ -157,6 +160,8 @@ impl Analysis {
                 }
                 if rewrites {
                     self.rewrite(graph, id, &mut nodes);
+                } else if is_guard && self.is_narrow_enough(graph, graph[id].args[0]) {
+                    self.needless.insert(id);
                 }
                 if is_guard {
                     self.node(graph, id);
@@ -184,6 +189,7 @@ impl Analysis {
             if let Some(&ceiling) = self.ceilings.get(param).filter(|_| is_header) {
                 self.facts.insert((LESS, *param, ceiling), ());
                 self.below.insert(*param, ceiling);
+                self.narrow(graph, *param, Range { high: self.range(graph, ceiling).high - 1, ..ANY });
             }
         }
     }
@@ -223,6 +229,7 @@ impl Analysis {
     fn node(&mut self, graph: &Graph, id: Id) {
         let args = &graph[id].args;
         let range = match graph[id].op {
+            Op::Guard(..) if self.needless.contains(&id) => return,
             Op::Guard(wanted, _) => return self.learn(graph, args[0], wanted),
             Op::Unbox(Repr::Int) => INT,
             Op::Popcount => Range::up_to(64),
@@ -249,6 +256,9 @@ impl Analysis {
         use Comparison::*;
         let args = &graph[condition].args;
         let (less, greater, gap) = match (graph[condition].op, holds) {
+            (Op::IsNarrow, true) => {
+                return self.narrow(graph, args[0], Range::up_to(NARROW_LIMIT as i128 - 1));
+            }
             (Op::FitsInt { .. }, true) => return self.narrow(graph, args[0], INT),
             (Op::ProductFits, true) => {
                 return self.facts.insert((Op::ProductFits, graph.root(args[0]), graph.root(args[1])), ());
@@ -297,7 +307,7 @@ impl Analysis {
             }
             Op::Guard(wanted, _) => {
                 let Some((value, range)) = self.tested_int(graph, args[0], nodes).filter(|_| wanted) else {
-                    if self.decides(graph, args[0]) == Some(wanted) {
+                    if self.decides(graph, args[0]) == Some(wanted) || self.needless.contains(&id) {
                         (graph.nodes[id].op, graph.nodes[id].args) = (Op::Anchor, Default::default());
                     }
                     return;
@@ -340,6 +350,12 @@ impl Analysis {
             }
             _ => None,
         }
+    }
+
+    /// Two such Ints have a product that 64 bits hold.
+    fn is_narrow_enough(&self, graph: &Graph, condition: Id) -> bool {
+        graph[condition].op == Op::IsNarrow
+            && self.range(graph, graph[condition].args[0]).within(Range::up_to(i32::MAX.into()))
     }
 
     fn decides(&self, graph: &Graph, condition: Id) -> Option<bool> {

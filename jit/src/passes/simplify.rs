@@ -201,11 +201,10 @@ impl Numbering {
             return Ok(None);
         }
         // What does not fold keeps the forms that it was checked for, which may be freer to move.
-        let narrows = match op {
-            Op::Is(_) | Op::HasTag(_) | Op::Same | Op::Store(_) | Op::Allocate(_) | Op::AllocateList => true,
-            Op::Refine(..) | Op::Load(Location::Identity, _) => true,
-            _ => false,
-        };
+        let narrows = matches!(
+            op,
+            Op::Is(_) | Op::HasTag(_) | Op::Same | Op::Refine(..) | Op::Load(Location::Identity, _)
+        ) || matches!(op, Op::Store(_) | Op::Allocate(_) | Op::AllocateList);
         let mut args = graph[id].args.clone();
         if narrows {
             let narrowed: Args = args.iter().map(|arg| self.narrowed(graph, *arg)).collect();

@@ -83,7 +83,7 @@ fn invariant_guards_and_loads_leave_the_loop() {
 #[test]
 fn a_module_variable_stays_in_a_register() {
     let source = "var total = 0\nfn subject() { repeat 5 as i { total += i } }\nsubject()";
-    assert_changes("loads", source, &[("load Global", 1, 0), ("store Global", 1, 1)]);
+    assert_changes("loads", source, &[("load Global", 1, 0), ("store Global", 1, 0)]);
 }
 
 #[test]
