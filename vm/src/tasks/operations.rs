@@ -145,8 +145,11 @@ fn ticks(vm: &mut Vm, amount: Value, operation: Str) -> Outcome<Value> {
 
 #[inline(always)]
 fn to_ticks(vm: &mut Vm, amount: Value, operation: impl FnOnce() -> String) -> Outcome<Value> {
-    match (amount.as_whole(), amount.as_duration()) {
-        (Some(count @ 0..), _) => Ok(Value::int(count)),
+    if let Some(0..) = amount.as_int() {
+        return Ok(amount);
+    }
+    match (amount.as_byte(), amount.as_duration()) {
+        (Some(count), _) => Ok(Value::int(count.into())),
         (_, Some(seconds @ 0.0..)) => Ok(Value::int(((seconds * 1000.0) as i64).min(MAX_INT))),
         _ => reports::bad_amount(vm, amount, &operation()),
     }
