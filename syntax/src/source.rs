@@ -40,8 +40,8 @@ impl SourceMap {
             Err(error) => error,
         };
         let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
-        let before = normalize(String::from_utf8_lossy(valid).into_owned());
-        let start = before.len();
+        let before = String::from_utf8_lossy(valid).into_owned();
+        let start = normalize(before.clone()).len();
         let file = self.add(name, before + &String::from_utf8_lossy(&rest[..rest.len().min(4)]));
         let span = Span::new(file, start..start + char::REPLACEMENT_CHARACTER.len_utf8());
         let message = match error.as_bytes() {

@@ -233,6 +233,13 @@ fn diagnostics_have_both_formats() {
 }
 
 #[test]
+fn only_one_byte_order_mark_is_dropped_before_invalid_utf8() {
+    let mut sources = SourceMap::default();
+    let error = sources.add_bytes("a.aipo", b"\xEF\xBB\xBF\xEF\xBB\xBF\x98}".to_vec()).unwrap_err();
+    assert_eq!(sources.snippet(error.span.unwrap()), "\u{FFFD}");
+}
+
+#[test]
 fn invalid_utf8_is_located() {
     let mut sources = SourceMap::default();
     let error = sources.add_bytes("a.aipo", b"a\r\nb\xE9".to_vec()).unwrap_err();
