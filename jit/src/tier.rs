@@ -177,13 +177,11 @@ impl Jit {
         let (frame, registers) = (&exit.frames[0], vm.running_registers());
         let live = frame.registers.iter().map(|entry| usize::from(entry.0));
         if let (Cause::Entry, Some(unit)) = (exit.cause, self.units.get_mut(&exit.entry)) {
-            live.for_each(|register| {
-                unit.request.registers[register] |= registers[register].kinds() | registers[register].width()
-            });
+            live.for_each(|register| unit.request.registers[register] |= registers[register].profile());
         } else if let (1, Some(code)) = (frame.place.pc, &vm.routine(frame.place.function).code) {
             let parameters =
                 live.filter_map(|register| Some((code.arguments.get(register)?, registers[register])));
-            parameters.for_each(|(seen, argument)| seen.update(|seen| seen | argument.kinds()));
+            parameters.for_each(|(seen, argument)| seen.update(|seen| seen | argument.profile()));
         }
     }
 }
@@ -200,7 +198,7 @@ impl Tier for Jit {
 
     fn request(&mut self, vm: &mut Vm, entry: Place) {
         if !self.units.contains_key(&entry) && !self.awaits_next_call(vm, entry) {
-            let kinds = || vm.running_registers().iter().map(|value| value.kinds() | value.width()).collect();
+            let kinds = || vm.running_registers().iter().map(|value| value.profile()).collect();
             let registers: Vec<Kinds> = if entry.pc == 0 { Vec::new() } else { kinds() };
             let request = Request { entry, trust: Trust::Full, registers, missed_loops: Vec::new() };
             self.units.insert(entry, Unit { request, version: 0, misses: 0, settled: false });

@@ -19,7 +19,7 @@ use walkdir::WalkDir;
 
 const ENGINES: &[(&str, &[&str])] = &[
     ("interp", &["--no-jit"]),
-    ("eager", &["--jit-threshold", "0"]),
+    ("eager", &["--jit-threshold", "0", "--jit-stats"]),
     ("warm", &["--jit-threshold", "2"]),
     ("gc-stress", &["--no-jit", "--gc-stress"]),
     ("native-gc-stress", &["--jit-threshold", "1", "--gc-stress"]),
@@ -95,6 +95,20 @@ fn manual_examples(root: &Path) -> impl Iterator<Item = Case> {
     })
 }
 
+/// Takes the JIT's counts off stderr. Only a fault may leave eagerly compiled code, and the tests
+/// whose fault does not end the program say so in their names.
+fn require_native(output: &mut Output, name: &str) -> Result<(), Failed> {
+    let start =
+        output.stderr.trim_ascii_end().iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+    let stats: serde_json::Value = serde_json::from_slice(&output.stderr.split_off(start))?;
+    let may_fault = !output.status.success() || name.contains("fault");
+    if stats["compiled"] != 0 && (stats["deopts"] == 0 || may_fault) {
+        Ok(())
+    } else {
+        Err(format!("it left native code: {stats}").into())
+    }
+}
+
 fn check(case: &Case, engine: &[&str]) -> Result<(), Failed> {
     let scratch;
     let path = match &case.source {
@@ -110,7 +124,11 @@ fn check(case: &Case, engine: &[&str]) -> Result<(), Failed> {
     let mut command = Command::new(words.next().unwrap_or_default());
     command.args(words).args(engine).args(path.file_name()).args(&case.expected.flags);
     command.current_dir(path.parent().unwrap_or(&path)).env_remove("AIPO_LANG");
-    Ok(case.expected.verify(&output_of(command, &case.expected.stdin)?)?)
+    let mut output = output_of(command, &case.expected.stdin)?;
+    if engine.contains(&"--jit-stats") {
+        require_native(&mut output, &case.name)?;
+    }
+    Ok(case.expected.verify(&output)?)
 }
 
 /// The streams are files, so that no pipe can fill up while this thread waits.

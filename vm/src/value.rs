@@ -374,10 +374,14 @@ impl Value {
         self.as_struct().map_or_else(|| self.builtin_shape(), |instance| instance.layout())
     }
 
-    /// [`Kinds::WIDE`] for an Int that is not narrow.
+    /// Its kind, and [`Kinds::WIDE`] too for an Int that is not narrow.
     #[inline(always)]
-    pub fn width(self) -> Kinds {
-        if self.is_int() && self.0 >= Value::int(NARROW_LIMIT).0 { Kinds::WIDE } else { Kinds::EMPTY }
+    pub fn profile(self) -> Kinds {
+        if self.is_int() && self.0 >= Value::int(NARROW_LIMIT).0 {
+            Kinds::INT | Kinds::WIDE
+        } else {
+            self.kinds()
+        }
     }
 
     pub fn class(self) -> Class {

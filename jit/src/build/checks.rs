@@ -126,6 +126,31 @@ impl Builder<'_> {
         Ok(self.refine(value, Type::of(kinds), token))
     }
 
+    /// Guards a value that an entry has only seen as one kind of number or as a Bool. Before a loop
+    /// it pays to know that an Int is narrow too.
+    pub(super) fn guard_like(
+        &mut self,
+        value: Id,
+        seen: Kinds,
+        state: impl FnOnce(&mut Self) -> StateId,
+    ) -> Path {
+        if Repr::of(seen - Kinds::WIDE).is_none() || self.request.trust == Trust::None {
+            return Ok(());
+        }
+        let state = state(self);
+        let value = self.guard_kinds(value, seen - Kinds::WIDE, state)?;
+        let loops_follow = if self.scope.pc == 0 {
+            !self.scope.analysis.loops.is_empty()
+        } else {
+            self.scope.analysis.loops.contains_key(&self.scope.pc)
+        };
+        if seen == Kinds::INT && loops_follow && self.request.trust == Trust::Full {
+            let int = self.add(Op::Unbox(Repr::Int), &[value]);
+            self.guard_narrow(int, state)?;
+        }
+        Ok(())
+    }
+
     /// Leaves unless a value is of some kinds.
     pub(super) fn assume_kinds(&mut self, value: Id, kinds: Kinds) -> Path<Id> {
         if self.kinds(value).is_only(kinds) {

@@ -190,13 +190,12 @@ impl Builder<'_> {
 
     /// Guards the parameters that have only been numbers or Bools.
     fn enter(&mut self) -> Path {
-        let code = self.scope.code.clone();
+        let (code, analysis) = (self.scope.code.clone(), self.scope.analysis.clone());
         for (register, seen) in code.arguments.iter().enumerate() {
-            let argument = self.scope.registers[register];
-            let speculates =
-                self.request.trust < Trust::None && self.scope.analysis.live_at(0).contains(register);
-            if speculates && Repr::of(seen.get()).is_some() && self.kinds(argument).overlaps(seen.get()) {
-                self.assume_kinds(argument, seen.get())?;
+            if analysis.live_at(0).contains(register)
+                && self.kinds(self.scope.registers[register]).overlaps(seen.get())
+            {
+                self.guard_like(self.scope.registers[register], seen.get(), Self::checkpoint)?;
             }
         }
         self.next()

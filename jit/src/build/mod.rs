@@ -30,7 +30,7 @@ use aipo_vm::{Value, Vm};
 use analysis::Analysis;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Args, BlockId, Comparison, End, Graph, Id, Op, Repr, StateId, Type};
+use crate::ir::{Args, BlockId, Comparison, End, Graph, Id, Op, StateId, Type};
 
 /// Larger functions stay interpreted.
 const MOST_INSTRUCTIONS: usize = 20_000;
@@ -191,16 +191,7 @@ impl Builder<'_> {
         self.block = body;
         for register in live {
             let kinds = self.request.registers.get(register).copied().unwrap_or_default();
-            if Repr::of(kinds - Kinds::WIDE).is_some()
-                && self.request.trust < Trust::None
-                && let Ok(value) =
-                    self.guard_kinds(self.scope.registers[register], kinds - Kinds::WIDE, entry)
-                && kinds == Kinds::INT
-                && self.scope.analysis.loops.contains_key(&start)
-            {
-                let int = self.add(Op::Unbox(Repr::Int), &[value]);
-                _ = self.guard_narrow(int, entry);
-            }
+            _ = self.guard_like(self.scope.registers[register], kinds, |_| entry);
         }
         self.wait_at((start, false), start);
         self.build_pending();

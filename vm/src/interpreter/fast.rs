@@ -5,168 +5,17 @@
 
 use aipo_compiler::hir::{BinaryOp, FuncId, UnaryOp};
 
+use super::common_cases::{Fetch, arithmetic, both_ints, comparison, element, entry, field, note_result};
 use super::{Context, Cursor, Flow, Frame};
-use crate::bytecode::{CallSite, Compute, Feedback, Instr, Mode, Out, Reg, Test};
+use crate::bytecode::{CallSite, Instr, Mode, Out, Reg, Test};
 use crate::fault::Outcome;
 use crate::heap::Header;
 use crate::kinds::Kinds;
 use crate::link::{Member, Routine};
-use crate::native::helpers::find_entry;
 use crate::object::record::Record;
-use crate::object::table::Entry;
-use crate::operators::compare_ints;
 use crate::primitives::{Arguments, PrimitiveEntry};
 use crate::value::{Shape, Tag, Value, encoding};
 use crate::vm::Vm;
-
-/// A right operand: a register or a constant.
-trait Fetch: Copy {
-    fn fetch(self, frame: Frame) -> Value;
-}
-
-impl Fetch for Reg {
-    #[inline(always)]
-    fn fetch(self, frame: Frame) -> Value {
-        frame.get(self)
-    }
-}
-
-impl Fetch for Value {
-    #[inline(always)]
-    fn fetch(self, _: Frame) -> Value {
-        self
-    }
-}
-
-#[inline(always)]
-fn both_ints(a: Value, b: Value) -> bool {
-    (a.bits() | b.bits()) & encoding::INT_MASK == 0
-}
-
-#[inline(always)]
-fn small_numbers(a: Value, b: Value) -> Option<(f64, f64)> {
-    match (a.as_small_float(), b.as_small_float()) {
-        (Some(x), Some(y)) => Some((x, y)),
-        (Some(x), None) => Some((x, std::hint::black_box(b).as_int()? as f64)),
-        (None, y) => Some((std::hint::black_box(a).as_int()? as f64, y?)),
-    }
-}
-
-#[inline(always)]
-fn number_kind(value: Value) -> Kinds {
-    if value.is_int() { Kinds::INT } else { Kinds::FLOAT }
-}
-
-/// Works on the words, in which 64-bit overflow is Int overflow but for one value.
-#[inline(always)]
-fn int_arithmetic(operator: BinaryOp, a: Value, b: Value) -> Option<Value> {
-    let (a, b) = (a.bits() as i64, b.bits() as i64);
-    let word = match operator {
-        BinaryOp::Add => a.checked_add(b)?,
-        BinaryOp::Subtract => a.checked_sub(b)?,
-        BinaryOp::Multiply => a.checked_mul(b >> encoding::INT_SHIFT)?,
-        BinaryOp::Divide => return Value::small_float(a as f64 / b as f64),
-        BinaryOp::Quotient if b > 0 => return Some(Value::int(a / b)),
-        BinaryOp::Remainder if b > 0 => return Some(Value::from_bits((a % b) as u64)),
-        _ => return None,
-    };
-    word.checked_neg().map(|_| Value::from_bits(word as u64))
-}
-
-#[inline(always)]
-fn arithmetic<const PROFILE: bool>(at: Cursor, operator: BinaryOp, op: Compute<impl Fetch>) -> Option<()> {
-    let (a, b) = (at.frame.get(op.a), op.b.fetch(at.frame));
-    let result = if both_ints(a, b) {
-        int_arithmetic(operator, a, b)?
-    } else {
-        let (x, y) = small_numbers(a, b)?;
-        Value::small_float(match operator {
-            BinaryOp::Add => x + y,
-            BinaryOp::Subtract => x - y,
-            BinaryOp::Multiply => x * y,
-            BinaryOp::Divide => x / y,
-            _ => return None,
-        })?
-    };
-    if PROFILE {
-        at.op().feedback.note(number_kind(a) | a.width(), number_kind(b) | b.width());
-    }
-    at.frame.set(op.dst, result);
-    Some(())
-}
-
-#[inline(always)]
-fn comparison<const PROFILE: bool>(
-    feedback: &Feedback,
-    operator: BinaryOp,
-    a: Value,
-    b: Value,
-) -> Option<bool> {
-    let by_identity = |value: Value| !value.is_object() && !value.has_tag(Tag::BYTE) && value.tag().is_some();
-    let holds = if both_ints(a, b) {
-        compare_ints(operator, a.bits() as i64, b.bits() as i64)
-    } else if let Some((x, y)) = small_numbers(a, b) {
-        match operator {
-            BinaryOp::Less => x < y,
-            BinaryOp::LessEqual => x <= y,
-            BinaryOp::Greater => x > y,
-            BinaryOp::GreaterEqual => x >= y,
-            BinaryOp::Equal => x == y,
-            BinaryOp::NotEqual => x != y,
-            _ => return None,
-        }
-    } else if operator == BinaryOp::Equal && by_identity(b) && !a.is_failure() {
-        a == b
-    } else if let (BinaryOp::Equal, Some(x), Some(y)) = (operator, a.as_struct(), b.as_struct()) {
-        (x == y || x.shape() != y.shape()).then_some(x == y)?
-    } else {
-        return None;
-    };
-    if PROFILE {
-        feedback.note(a.kinds(), b.kinds());
-    }
-    Some(holds)
-}
-
-#[inline(always)]
-fn note_result<const PROFILE: bool>(feedback: &Feedback, value: Value) {
-    if PROFILE {
-        feedback.right.update(|seen| seen | value.kinds());
-    }
-}
-
-/// Only with a native tier can a field be bare.
-#[inline(always)]
-fn field<const PROFILE: bool>(instance: Value, index: usize) -> Value {
-    instance
-        .as_struct()
-        .filter(|_| PROFILE)
-        .map_or_else(|| Record::of(instance).get(index), |it| it.field(index))
-}
-
-#[inline(always)]
-fn entry(dict: Value, key: Value) -> Option<*mut Entry> {
-    let dict = dict.as_table().filter(|table| !table.is_set() && (key.is_int() || key.is_string()))?;
-    Some(find_entry(dict, key)).filter(|entry| !entry.is_null())
-}
-
-/// An element of a List by a position, or a Dict's value under an Int or a String.
-#[inline(always)]
-fn element<const PROFILE: bool>(at: Cursor, op: Compute<impl Fetch>) -> Option<()> {
-    let (object, index) = (at.frame.get(op.a), op.b.fetch(at.frame));
-    let found = match object.as_list() {
-        Some(list) => list.get(index.as_int()? as usize),
-        // SAFETY: the entry was just found.
-        None => entry(object, index).map(|entry| unsafe { (*entry).value }),
-    };
-    let value = found.filter(|value| !value.is_failure())?;
-    if PROFILE {
-        at.op().feedback.note(object.kinds(), value.kinds());
-        at.op().feedback.x.update(|seen| seen | index.kinds().0);
-    }
-    at.frame.set(op.dst, value);
-    Some(())
-}
 
 impl Vm {
     /// Runs from the cursor until the task ends or stops.
@@ -260,7 +109,7 @@ impl Vm {
             }
             macro_rules! arithmetic {
                 ($operator:ident, $op:expr) => {
-                    if arithmetic::<PROFILE>(at, BinaryOp::$operator, $op).is_some() {
+                    if arithmetic::<PROFILE>(&mut at, BinaryOp::$operator, $op).is_some() {
                         next!()
                     }
                 };
@@ -338,7 +187,7 @@ impl Vm {
                 Instr::Enter {} | Instr::Loop {} => {
                     if let Instr::Enter {} = at.op().instr {
                         let seen = self.code_of(frame).arguments.iter().enumerate();
-                        seen.for_each(|(index, seen)| seen.update(|seen| seen | frame.load(index).kinds()));
+                        seen.for_each(|(index, seen)| seen.update(|seen| seen | frame.load(index).profile()));
                     }
                     feedback.count(true);
                     if feedback.x < feedback.y {

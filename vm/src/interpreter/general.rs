@@ -205,7 +205,7 @@ impl Vm {
 
     fn operands(&self, a: Reg, b: Source) -> (Value, Value) {
         let (a, b) = (self.cursor.frame.get(a), self.fetch(b));
-        self.cursor.op().feedback.note(a.kinds() | a.width(), b.kinds() | b.width());
+        self.cursor.op().feedback.note(a.profile(), b.profile());
         (a, b)
     }
 

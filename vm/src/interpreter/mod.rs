@@ -4,6 +4,7 @@
 //! instruction its whole meaning. Whatever moves between frames, or between tiers, is a [`Flow`].
 
 mod bind;
+mod common_cases;
 mod fast;
 mod flow;
 mod frames;
