@@ -70,7 +70,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn set_global(&mut self, defines: bool, src: Reg, global: GlobalId) -> Path {
-        if !defines {
+        if !defines && self.vm.global(global).is_none() {
             self.defined_global(global)?;
         }
         self.add(Op::Store(Location::Global(global)), &[self.get(src)]);
@@ -127,7 +127,13 @@ impl Builder<'_> {
             this.loaded(dst, checked, value)
         };
         let Some(bare) = self.vm.settled_layout(plain).bare_shape() else {
-            let object = self.trusted(object, Type::of_shape(plain));
+            // A guard, which cannot fail here, lets the load move out of a loop.
+            let is_repeated = self.frequency() > 2.0 && self.request.trust < Trust::None;
+            let object = if is_repeated {
+                self.require_shape(object, plain)?
+            } else {
+                self.trusted(object, Type::of_shape(plain))
+            };
             return read(self, object, plain);
         };
         let (object, seen) = (self.trusted(object, Type::of(Kinds::STRUCT)), self.site().shapes.to_vec());

@@ -53,7 +53,7 @@ impl Builder<'_> {
             }
         }
         if matches!(operator, Equal | NotEqual) && (left & right).overlaps(Kinds::STRUCT) {
-            return (vec![Operands::Structs], false);
+            return (vec![Operands::Structs], left | right == Kinds::STRUCT && !self.site().irregular.get());
         }
         if unseen && self.request.trust > super::Trust::Full {
             let guess = |known: Kinds, other: Kinds| {

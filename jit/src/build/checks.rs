@@ -84,7 +84,8 @@ impl Builder<'_> {
         if self.scope.fallback.is_none() {
             return self.guard(condition, wanted);
         }
-        let [holds, fails] = self.split(condition, if wanted { 0.7 } else { 0.3 });
+        let chance = self.scope.chance;
+        let [holds, fails] = self.split(condition, if wanted { chance } else { 1.0 - chance });
         let (passed, failed) = if wanted { (holds, fails) } else { (fails, holds) };
         if let Some((edge, token)) = failed {
             self.resume_path(edge);
@@ -267,6 +268,7 @@ impl Builder<'_> {
         let (count, pc) = (cases.len(), self.scope.pc);
         for (index, case) in cases.into_iter().enumerate() {
             self.scope.fallback = (index + 1 < count || !speculates).then(Vec::new);
+            self.scope.chance = if index + 1 < count { 0.7 } else { 0.99 };
             _ = fast(self, case);
             self.scope.pc = pc;
             let failed = self.scope.fallback.take().filter(|edges| !edges.is_empty()).ok_or(Ended)?;

@@ -58,7 +58,10 @@ impl Builder<'_> {
         {
             (from, pc) = (pc, next);
         }
-        if pc > from {
+        if let (Instr::Return { src }, Some(_)) = (self.scope.code.ops[pc].instr, self.scope.parent) {
+            // Each result goes back on its own, so that the caller may fold what it does with it.
+            return self.leave_with(self.get(src));
+        } else if pc > from {
             self.wait_at((pc, false), pc);
         } else if let Some((header, registers)) = self.scope.loops.get(&pc) {
             let args = registers.iter().map(|&register| self.scope.registers[register]).collect();

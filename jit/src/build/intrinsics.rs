@@ -12,7 +12,7 @@ use aipo_vm::value::Tag;
 use super::access::{PLAIN_KEYS, STORABLE};
 use super::affixes::Side;
 use super::{Builder, Ended, Path, Trust};
-use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, Rounding};
+use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, Rounding, Width};
 
 const LOW_32: i64 = u32::MAX as i64;
 const TABLES: Kinds = Kinds(Kinds::DICT.0 | Kinds::SET.0);
@@ -52,6 +52,9 @@ fn intrinsic(name: &str) -> Option<(Vec<Intrinsic>, bool)> {
             let in_callback = b.int_with(IntOp::And, context, Context::CALLBACK.into());
             let allowed = b.is_null(in_callback);
             b.guard(allowed, true).map(|_| b.graph.word(Value::NONE))
+        },
+        "task_current" => |b, _| {
+            Ok(b.add(Op::Load(Location::Runtime(b.addresses.running_task, Width::Word), Kinds::TASK), &[]))
         },
         "finish_construction" => |b, args| {
             let instance = b.require_kinds(args[0], Kinds::STRUCT)?;

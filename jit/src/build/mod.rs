@@ -97,6 +97,8 @@ struct Scope {
     loops: FxHashMap<usize, (BlockId, Vec<usize>)>,
     /// Where a failed check goes instead of leaving.
     fallback: Option<Vec<Edge>>,
+    /// How likely such a check is to pass.
+    chance: f32,
     returns: Vec<(Edge, Id)>,
     raises: Vec<(Edge, Id)>,
     /// If only its opening tests are inlined: the paths on which it must be called after all.
@@ -171,6 +173,7 @@ impl Scope {
             pending: BTreeMap::new(),
             loops: FxHashMap::default(),
             fallback: None,
+            chance: 0.5,
             returns: Vec::new(),
             raises: Vec::new(),
             abandoned: None,

@@ -44,8 +44,9 @@ impl Range {
 
     fn widened(self, grown: Range) -> Range {
         let low = [self.low, 0, -1, INT.low].into_iter().find(|bound| *bound <= grown.low.min(self.low));
-        let high =
-            [self.high, NARROW.high, INT.high].into_iter().find(|bound| *bound >= grown.high.max(self.high));
+        let high = [self.high, NARROW_LIMIT.into(), NARROW.high, INT.high]
+            .into_iter()
+            .find(|bound| *bound >= grown.high.max(self.high));
         Range { low: low.unwrap_or(ANY.low), high: high.unwrap_or(ANY.high) }
     }
 

@@ -206,6 +206,9 @@ impl Vm {
     fn operands(&self, a: Reg, b: Source) -> (Value, Value) {
         let (a, b) = (self.cursor.frame.get(a), self.fetch(b));
         self.cursor.op().feedback.note(a.profile(), b.profile());
+        if a.kinds() | b.kinds() == Kinds::STRUCT {
+            self.site().irregular.set(true);
+        }
         (a, b)
     }
 

@@ -15,6 +15,7 @@ pub struct Addresses {
     pub context: usize,
     /// The instruction at which the running frame stands.
     pub instruction: usize,
+    pub running_task: usize,
     pub raised: usize,
     pub stack_limit: usize,
     pub transfer: usize,
@@ -36,6 +37,7 @@ impl Vm {
             routines: self.linked.routines.as_mut_ptr() as usize,
             context: &raw mut self.context as usize,
             instruction: &raw mut self.cursor.op as usize,
+            running_task: self.running.as_slice().as_ptr() as usize,
             raised: &raw mut self.native.raised as usize,
             stack_limit: &raw mut self.native.stack_limit as usize,
             transfer: self.native.transfer.as_mut_ptr() as usize,
