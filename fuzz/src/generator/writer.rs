@@ -106,16 +106,17 @@ impl Writer {
                 self.derive("statement", inner);
             }
         }
-        for variable in self.variables[outer..].to_vec() {
+        for position in outer..self.variables.len() {
             if self.chance(60) {
-                self.observe(&variable);
+                self.observe(position);
             }
         }
     }
 
     /// Lets a variable show in the output. A number does so without a call, which would keep the
     /// optimiser from the loop around it.
-    fn observe(&mut self, Variable { name, ty, .. }: &Variable) {
+    fn observe(&mut self, position: usize) {
+        let Variable { name, ty, .. } = &self.variables[position];
         self.text += &match ty.as_str() {
             "Own" => return,
             "Int" | "Small" | "Nat" => format!("\nchecksum = (checksum * 31 + {name}) % 1000003"),
