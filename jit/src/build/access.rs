@@ -389,12 +389,21 @@ impl Builder<'_> {
                 let value = match made.op {
                     // The Range of a slice need not exist.
                     Op::Allocate(_) if made.ty.kinds == Kinds::RANGE => {
+                        let seen = this.expected(object, this.feedback().left.get());
+                        let is_sure =
+                            seen.count() == 1 && seen.is_only(SLICEABLE) && this.request.trust < Trust::None;
+                        let object = if is_sure { this.assume_kinds(object, seen)? } else { object };
                         let kinds = if this.kinds(object).is_only(SLICEABLE) {
                             this.kinds(object)
                         } else {
                             Kinds::ANY
                         };
-                        this.call_helper("slice", Effects::NONE, kinds, &[object, made.args[0], made.args[1]])
+                        this.call_helper(
+                            if kinds == Kinds::STRING { "slice_text" } else { "slice" },
+                            Effects::NONE,
+                            kinds,
+                            &[object, made.args[0], made.args[1]],
+                        )
                     }
                     _ => this.call_helper("index", Effects::NONE, Kinds::ANY, &[object, index]),
                 };

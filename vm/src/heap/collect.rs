@@ -13,6 +13,9 @@ use super::{
 use crate::object;
 use crate::value::Value;
 
+const SMALLEST_SPARE: usize = 128 << 10;
+const MOST_SPARES: usize = 16;
+
 /// Receives the roots of a collection.
 pub struct Marker<'heap> {
     heap: &'heap mut Heap,
@@ -143,13 +146,18 @@ impl Heap {
         if major {
             self.young_large = self.large.keys().copied().collect();
         }
+        self.free_spares();
         for address in self.young_large.drain(..) {
             // SAFETY: the cell is in the table, so it is allocated; if unmarked, it is unreachable.
             unsafe {
                 if (*(address as *const Header)).flags & Header::EPOCH != self.epoch
                     && let Some(size) = self.large.remove(&address)
                 {
-                    free_large(address, size);
+                    if size >= SMALLEST_SPARE && self.spares.len() < MOST_SPARES && !major && !self.stress {
+                        self.spares.push((address, size));
+                    } else {
+                        free_large(address, size);
+                    }
                 }
             }
         }

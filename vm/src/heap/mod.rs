@@ -87,6 +87,9 @@ pub struct Heap {
     /// The sizes of the cells that are too large for a block, by address.
     large: BTreeMap<usize, usize>,
     young_large: Vec<usize>,
+    /// Large cells that died young, with their sizes. They are kept until the next collection, since
+    /// memory that the system has had back costs a page fault to use again.
+    spares: Vec<(usize, usize)>,
     /// Old cells that may hold young values.
     remembered: Vec<*mut Header>,
     remembered_slots: Vec<*const Value>,
@@ -111,6 +114,7 @@ impl Heap {
             current: [None; CLASSES],
             large: BTreeMap::new(),
             young_large: Vec::new(),
+            spares: Vec::new(),
             remembered: Vec::new(),
             remembered_slots: Vec::new(),
             mark_stack: Vec::new(),
@@ -176,17 +180,18 @@ impl Heap {
 
     #[cold]
     fn allocate_large(&mut self, size: usize) -> usize {
-        let layout = large_layout(size);
-        // SAFETY: the layout is not empty.
-        let address = unsafe { alloc(layout) } as usize;
-        if address == 0 {
-            handle_alloc_error(layout);
-        }
-        block::prefer_huge_pages(address, size);
+        let spare = self.spares.iter().position(|spare| (size..=size + size / 4).contains(&spare.1));
+        let (address, size) =
+            spare.map_or_else(|| (allocate_fresh(size), size), |found| self.spares.swap_remove(found));
         self.large.insert(address, size);
         self.young_large.push(address);
         self.charge(size);
         address
+    }
+
+    fn free_spares(&mut self) {
+        // SAFETY: nothing refers to a spare.
+        self.spares.drain(..).for_each(|(address, size)| unsafe { free_large(address, size) });
     }
 
     fn charge(&mut self, bytes: usize) {
@@ -228,6 +233,17 @@ impl Heap {
     }
 }
 
+fn allocate_fresh(size: usize) -> usize {
+    let layout = large_layout(size);
+    // SAFETY: the layout is not empty.
+    let address = unsafe { alloc(layout) } as usize;
+    if address == 0 {
+        handle_alloc_error(layout);
+    }
+    block::prefer_huge_pages(address, size);
+    address
+}
+
 fn large_layout(size: usize) -> Layout {
     Layout::from_size_align(size, 8).expect("sizes are limited far below the address space")
 }
@@ -241,6 +257,7 @@ unsafe fn free_large(address: usize, size: usize) {
 
 impl Drop for Heap {
     fn drop(&mut self) {
+        self.free_spares();
         for (&address, &size) in &self.large {
             // SAFETY: no value outlives its heap.
             unsafe { free_large(address, size) };

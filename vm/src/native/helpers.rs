@@ -10,7 +10,7 @@ use crate::interpreter::{Bound, Context};
 use crate::link::{Member, Routine};
 use crate::object::table::Entry;
 use crate::object::{List, Str, Table};
-use crate::operators::{Callee, Element};
+use crate::operators::{Callee, Element, slice_bounds};
 use crate::primitives::{Arguments, PrimitiveEntry, primitives};
 use crate::value::Value;
 use crate::vm::Vm;
@@ -34,6 +34,7 @@ primitives![
     concatenate,
     index,
     slice,
+    slice_text,
     has_index_hook,
     set_index,
     get_member,
@@ -110,6 +111,11 @@ fn slice(vm: &mut Vm, object: Value, start: i64, end: i64) -> Outcome<Value> {
             vm.index(object, range.value())
         }
     }
+}
+
+#[inline(always)]
+fn slice_text(vm: &mut Vm, text: Str, start: i64, end: i64) -> Str {
+    text.slice(&mut vm.heap, slice_bounds(start..end, text.char_len()))
 }
 
 fn set_index(vm: &mut Vm, object: Value, index: Value, value: Value) -> Outcome<Value> {

@@ -64,7 +64,7 @@ impl Heap {
         Str::short(text).unwrap_or_else(|| self.long_string(text, "", text.len(), 0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn long_string(&mut self, head: &str, tail: &str, chars: usize, flags: u8) -> Str {
         let length = head.len() + tail.len();
         let string = self.string_cell(flags, length, length, chars);
@@ -72,8 +72,8 @@ impl Heap {
         string.cell().bytes = bytes;
         // SAFETY: the cell has room for both parts.
         unsafe {
-            ptr::copy_nonoverlapping(head.as_ptr(), bytes, head.len());
-            ptr::copy_nonoverlapping(tail.as_ptr(), bytes.add(head.len()), tail.len());
+            copy_text(head, bytes);
+            copy_text(tail, bytes.add(head.len()));
         }
         string
     }
@@ -133,7 +133,7 @@ impl Heap {
                 (*room_of(bytes)).capacity = (size - size_of::<Room>()) as u32;
                 ptr::copy_nonoverlapping(head.cell().bytes, bytes, start);
             }
-            ptr::copy_nonoverlapping(tail.as_ptr(), bytes.add(start), tail.len());
+            copy_text(tail, bytes.add(start));
             (*room_of(bytes)).used = length as u32;
         }
         let string = self.string_cell(WAS_APPENDED | SHARES_BUFFER, 0, length, chars);
@@ -155,6 +155,63 @@ fn starts_segment(character: char) -> bool {
 #[inline]
 fn count_chars(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().count() }
+}
+
+/// Most texts are short enough for two overlapping moves, which cost less than a call.
+///
+/// # Safety
+/// There is room for the text at `to`, apart from it.
+#[inline(always)]
+unsafe fn copy_text(text: &str, to: *mut u8) {
+    let (from, length) = (text.as_ptr(), text.len());
+    // SAFETY: each move lies within `length` bytes.
+    let ends = |width: usize| unsafe {
+        ptr::copy_nonoverlapping(from, to, width);
+        ptr::copy_nonoverlapping(from.add(length - width), to.add(length - width), width);
+    };
+    match length {
+        0 => {}
+        1 => ends(1),
+        2..4 => ends(2),
+        4..8 => ends(4),
+        8..16 => ends(8),
+        16..=32 => ends(16),
+        // SAFETY: by the caller's promise.
+        _ => unsafe { ptr::copy_nonoverlapping(from, to, length) },
+    }
+}
+
+/// A long ASCII String that is written piece by piece, straight into its cell.
+pub struct AsciiWriter {
+    string: Str,
+    room: usize,
+}
+
+impl AsciiWriter {
+    /// At most `room` bytes will be written.
+    pub fn new(heap: &mut Heap, room: usize) -> AsciiWriter {
+        let string = heap.string_cell(0, room, 0, 0);
+        string.cell().bytes = string.0.header().wrapping_byte_add(size_of::<StringCell>()).cast();
+        AsciiWriter { string, room }
+    }
+
+    /// `write` gets up to `most` bytes, and says how many it has filled.
+    pub fn push(&mut self, most: usize, write: impl FnOnce(&mut [u8]) -> usize) {
+        let cell = self.string.cell();
+        let (start, most) = (cell.byte_length as usize, most.min(self.room - cell.byte_length as usize));
+        // SAFETY: the cell has room, no String has these bytes yet, and they are zeroed first.
+        let piece = unsafe {
+            cell.bytes.add(start).write_bytes(0, most);
+            std::slice::from_raw_parts_mut(cell.bytes.add(start), most)
+        };
+        let count = write(piece);
+        assert!(piece[..count].iter().fold(0, |all, byte| all | byte).is_ascii());
+        (cell.byte_length, cell.char_length) = ((start + count) as u32, (start + count) as u32);
+    }
+
+    pub fn finish(self) -> Str {
+        Str::short(self.string.as_str()).unwrap_or(self.string)
+    }
 }
 
 /// Compares words, which most long Strings are, without a call.
@@ -296,6 +353,7 @@ impl Str {
     }
 
     /// By code points.
+    #[inline(always)]
     pub fn slice(self, heap: &mut Heap, range: Range<usize>) -> Str {
         let bytes = self.byte_offset(heap, range.start)..self.byte_offset(heap, range.end);
         let text = &self.as_str()[bytes];

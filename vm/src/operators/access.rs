@@ -24,7 +24,8 @@ fn position(index: i64, length: usize) -> Outcome<usize> {
     usize::try_from(position).ok().filter(|&at| at < length).ok_or_else(|| Stop::out_of_range(index, length))
 }
 
-fn slice_bounds(range: ops::Range<i64>, length: usize) -> ops::Range<usize> {
+#[inline(always)]
+pub fn slice_bounds(range: ops::Range<i64>, length: usize) -> ops::Range<usize> {
     let length = length as i64;
     let clamp = |bound: i64| (if bound < 0 { bound + length } else { bound }).clamp(0, length) as usize;
     let start = clamp(range.start);

@@ -9,5 +9,6 @@ mod iteration;
 mod text;
 
 pub use access::Callee;
+pub(crate) use access::slice_bounds;
 pub use arithmetic::compare_ints;
 pub(crate) use iteration::Element;

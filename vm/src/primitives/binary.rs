@@ -8,6 +8,7 @@ use base64::engine::general_purpose::{NO_PAD, PAD};
 
 use super::primitives;
 use crate::fault::{Outcome, Stop};
+use crate::object::string::AsciiWriter;
 use crate::object::{Bytes, Str, check_length};
 use crate::value::Value;
 use crate::vm::Vm;
@@ -56,16 +57,24 @@ fn utf8_text(vm: &mut Vm, bytes: Bytes) -> Outcome<Option<Str>> {
 
 /// Writes the content of a String or Bytes as ASCII digits, a piece at a time so that they stay in
 /// the processor's cache. A piece is a whole number of base64 groups.
-fn encode(vm: &mut Vm, data: Value, write: impl Fn(&[u8], &mut String)) -> Outcome<Str> {
+fn encode(
+    vm: &mut Vm,
+    data: Value,
+    digit_bits: usize,
+    write: impl Fn(&[u8], &mut [u8]) -> usize,
+) -> Outcome<Str> {
     let text = data.as_str();
+    let length = text.map(Str::byte_len).or(data.as_bytes().map(Bytes::len)).unwrap_or(0);
+    let mut out = AsciiWriter::new(&mut vm.heap, 8 * length / digit_bits + 4);
     let content = match (&text, data.as_bytes()) {
         (Some(text), _) => text.as_str().as_bytes(),
         (_, Some(bytes)) => bytes.as_slice(&vm.heap),
         _ => return Err(Stop::mismatch("Bytes or String", data.kind().name())),
     };
-    vm.scratch.clear();
-    content.chunks(PIECE).for_each(|piece| write(piece, &mut vm.scratch));
-    Ok(vm.heap.ascii(&vm.scratch))
+    for piece in content.chunks(PIECE) {
+        out.push(8 * piece.len() / digit_bits + 4, |digits| write(piece, digits));
+    }
+    Ok(out.finish())
 }
 
 /// The standard alphabet with padding, the same without, and the URL-safe one.
@@ -85,11 +94,7 @@ static BASE64: LazyLock<[base64::engine::GeneralPurpose; 3]> = LazyLock::new(|| 
 fn base64_text(vm: &mut Vm, data: Value, url_safe: bool) -> Outcome<Str> {
     let [padded, _, for_urls] = &*BASE64;
     let engine = if url_safe { for_urls } else { padded };
-    encode(vm, data, |piece, out| {
-        let mut digits = [0; PIECE / 3 * 4];
-        let length = engine.encode_slice(piece, &mut digits).expect("a piece's digits fit");
-        out.push_str(simdutf8::basic::from_utf8(&digits[..length]).expect("digits are ASCII"));
-    })
+    encode(vm, data, 6, |piece, digits| engine.encode_slice(piece, digits).expect("a piece's digits fit"))
 }
 
 fn base64_bytes(vm: &mut Vm, digits: Str) -> Option<Bytes> {
@@ -111,7 +116,9 @@ fn base64_bytes(vm: &mut Vm, digits: Str) -> Option<Bytes> {
 }
 
 fn hex_text(vm: &mut Vm, data: Value) -> Outcome<Str> {
-    encode(vm, data, |piece, out| _ = faster_hex::hex_append(piece, out))
+    encode(vm, data, 4, |piece, digits| {
+        faster_hex::hex_encode(piece, &mut digits[..2 * piece.len()]).map_or(0, |hex| hex.len())
+    })
 }
 
 fn hex_bytes(vm: &mut Vm, digits: Str) -> Option<Bytes> {
