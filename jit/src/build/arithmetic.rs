@@ -189,6 +189,9 @@ impl Builder<'_> {
             return match (operator, self.graph.as_float(operands[1]).filter(is_power)) {
                 (Add, _) => self.float_result(FloatOp::Add, &commuted),
                 (Subtract, _) => self.float_result(FloatOp::Subtract, &operands),
+                (Multiply, _) if self.graph.as_float(commuted[1]) == Some(2.0) => {
+                    self.float_result(FloatOp::Add, &[commuted[0]; 2])
+                }
                 (Multiply, _) => self.float_result(FloatOp::Multiply, &commuted),
                 (_, None) => self.float_result(FloatOp::Divide, &operands),
                 (_, Some(divisor)) => {

@@ -15,7 +15,7 @@ use crate::vm::Vm;
 
 primitives![read_float, write_float, utf8_text, base64_text, base64_bytes, hex_text, hex_bytes];
 
-const PIECE: usize = 1536;
+const PIECE: usize = 12 << 10;
 
 fn read_float(vm: &mut Vm, bytes: Bytes, at: usize, size: usize, big_endian: bool) -> Outcome<f64> {
     let field = bytes.as_slice(&vm.heap).get(at..).unwrap_or_default();
