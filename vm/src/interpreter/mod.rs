@@ -1,7 +1,7 @@
 //! Runs tasks.
 //!
 //! `fast` is the dispatch loop, with the common case of each instruction. `general` gives every
-//! instruction its whole meaning. Whatever moves between frames, or between tiers, is a [`Flow`].
+//! instruction its whole meaning. Whatever moves between frames, or between tiers, is a `Flow`.
 
 mod bind;
 mod common_cases;

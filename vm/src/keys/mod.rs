@@ -1,7 +1,7 @@
 //! What a compound Dict key or Set member is matched by.
 //!
 //! A key is written as the tree that it unfolds to. If that tree is very deep, very large or
-//! endless, the key is written as a [`graph`] instead. The choice depends on the tree alone, so equal
+//! endless, the key is written as a graph instead. The choice depends on the tree alone, so equal
 //! keys make the same one however they share their parts.
 
 mod graph;
