@@ -214,14 +214,17 @@ impl Lowerer<'_> {
         let mut statements = Vec::new();
         let instance = self.saved(self.instance(ty, fields, unfinished, span), &mut statements);
         args.insert(0, instance.clone());
-        let outcome = self.saved(nodes::direct_call(init, args, false, span), &mut statements);
-        if unfinished {
-            statements.push(Stmt::Eval(self.library_call(
-                "__finish_construction",
-                vec![instance.clone()],
-                span,
-            )));
-        }
+        let call = nodes::direct_call(init, args, false, span);
+        let outcome = if unfinished {
+            // `init` may store the instance somewhere and then raise.
+            let (outcome, mut body) = (self.temporary(nodes::none(span), &mut statements), Vec::new());
+            self.set_temporary(outcome, call, &mut body);
+            let finish = self.library_call("__finish_construction", vec![instance.clone()], span);
+            statements.push(Stmt::Finally { body, cleanup: vec![Stmt::Eval(finish)] });
+            nodes::local(outcome, span)
+        } else {
+            self.saved(call, &mut statements)
+        };
         let instance = self.with_invariant_checked(ty, instance);
         let result = self.unless_failed(vec![outcome], instance, &mut statements);
         nodes::after(statements, result)
