@@ -209,7 +209,7 @@ impl Vm {
 
     pub(crate) fn unit(&mut self, variant: TypeId) -> Value {
         self.linked.units.get(&variant).copied().unwrap_or_else(|| {
-            let unit = self.heap.instance(variant, &[]).value();
+            let unit = self.heap.unit(variant);
             self.linked.units.insert(variant, unit);
             self.keep(unit)
         })

@@ -1,10 +1,11 @@
 //! Arithmetic and comparisons.
 
-use aipo_compiler::hir::{BinaryOp, TypeForm, UnaryOp};
+use aipo_compiler::hir::{BinaryOp, UnaryOp};
 use aipo_vm::bytecode::{Compute, Out, Reg, Source, Target, Test};
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers::binary_helper;
+use aipo_vm::object::Struct;
 use aipo_vm::value::{Tag, encoding};
 
 use super::{Builder, Ended, Path};
@@ -44,7 +45,7 @@ impl Builder<'_> {
         let unseen = left.is_empty() || right.is_empty();
         if matches!(operator, Equal | NotEqual) {
             let unique = |side: usize| match self.graph.as_word(operands[side]) {
-                Some(word) if word.as_struct().is_some_and(|unit| self.is_unit(unit)) => true,
+                Some(word) if word.as_struct().is_some_and(Struct::is_unit) => true,
                 Some(word) if word.is_string() => !word.is_object(),
                 _ => [left, right][side].is_only(BY_IDENTITY),
             };
@@ -87,11 +88,6 @@ impl Builder<'_> {
         cases.extend((!strings.is_empty()).then_some(Operands::Strings));
         let cover = if unseen { cases.is_empty() } else { cover && !seen[0].overlaps(Kinds::HUGE) };
         (cases, cover)
-    }
-
-    /// A unit variant has one value.
-    fn is_unit(&self, instance: aipo_vm::object::Struct) -> bool {
-        matches!(self.vm.program.types[instance.type_id()].form, TypeForm::Variant { unit: true, .. })
     }
 
     /// An Int or a Byte.

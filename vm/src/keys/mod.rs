@@ -9,7 +9,7 @@ mod graph;
 use smallvec::SmallVec;
 
 use crate::fault::Outcome;
-use crate::object::check_length;
+use crate::object::{Struct, check_length};
 use crate::value::{MAX_INT, Tag, Value};
 
 const DEEPEST_TREE: usize = 128;
@@ -91,14 +91,15 @@ impl Fingerprint {
     fn write_other_leaf(&mut self, value: Value) -> bool {
         if value.as_list().is_some()
             || value.as_table().is_some()
-            || value.as_struct().is_some_and(|instance| !instance.is_opaque())
+            || value.as_struct().is_some_and(|instance| !instance.is_opaque() && !instance.is_unit())
             || value.as_function().is_some_and(|function| function.is_builtin_bound())
         {
             return false;
         }
         if let Some(number) = value.as_number() {
             self.write_number(number);
-        } else if !value.is_object() {
+        } else if !value.is_object() || value.as_struct().is_some_and(Struct::is_unit) {
+            // A unit variant lives as long as the program, so it needs no pin.
             self.write_word(value.bits());
         } else if let Some(text) = value.as_str() {
             self.write_bytes(Tag::STRING, text.as_str().as_bytes());

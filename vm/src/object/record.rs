@@ -12,6 +12,8 @@ use crate::value::{Shape, Tag, Value};
 pub const UNFINISHED: u8 = Header::OWN;
 /// On a struct: users see it as a kind of its own.
 pub const OPAQUE: u8 = Header::OWN << 1;
+/// On a struct: it is the one value of a unit variant.
+const UNIT: u8 = Header::OWN << 2;
 /// On a bound method: the method is the library's.
 const BUILT_IN: u8 = Header::OWN;
 
@@ -115,6 +117,11 @@ impl Heap {
     pub(crate) fn bound_method(&mut self, method: FuncId, built_in: bool, receiver: Value) -> Value {
         let flags = if built_in { BUILT_IN } else { 0 };
         self.record(Header { flags, ..Header::new(Tag::BOUND, 0, method.as_u32()) }, [receiver].into_iter())
+    }
+
+    pub(crate) fn unit(&mut self, variant: TypeId) -> Value {
+        let header = Header { flags: UNIT, ..Header::new(Tag::STRUCT, 0, Shape::of_type(variant).0) };
+        self.record(header, [].into_iter())
     }
 
     /// `fields` are all those of the type, which is not opaque.
@@ -232,6 +239,12 @@ impl Struct {
         let flags = Record::of(self.0).header().flags & OPAQUE;
         let words = (0..self.field_count()).map(|index| Record::of(self.0).get(index));
         Struct(heap.record(Header { flags, ..Header::new(Tag::STRUCT, 0, self.layout().0) }, words))
+    }
+
+    /// It is equal only to itself.
+    #[inline(always)]
+    pub fn is_unit(self) -> bool {
+        Record::of(self.0).header().flags & UNIT != 0
     }
 
     #[inline(always)]

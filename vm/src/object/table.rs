@@ -9,7 +9,7 @@ use std::hash::Hasher;
 use rustc_hash::FxHasher;
 
 use super::record::Record;
-use super::{Buffer, Str, check_length, handle};
+use super::{Buffer, Str, Struct, check_length, handle};
 use crate::fault::Outcome;
 use crate::heap::{Header, Heap, Marker};
 use crate::keys::Fingerprint;
@@ -139,8 +139,13 @@ pub(super) fn hash_bytes(bytes: &[u8]) -> u32 {
 }
 
 #[inline(always)]
+fn is_unit(key: Value) -> bool {
+    key.as_struct().is_some_and(Struct::is_unit)
+}
+
+#[inline(always)]
 fn with_canonical<T>(key: Value, apply: impl Fn(Canonical) -> T) -> Outcome<T> {
-    if key.is_int() || key.is_string() && !key.is_object() {
+    if key.is_int() || key.is_string() && !key.is_object() || is_unit(key) {
         Ok(apply(Canonical::Word(key)))
     } else if let Some(text) = key.as_str() {
         Ok(apply(Canonical::Text(text)))
@@ -154,7 +159,7 @@ fn with_uncommon_canonical<T>(key: Value, apply: impl Fn(Canonical) -> T) -> Out
     let integral = key.as_number().filter(|number| number.fract() == 0.0 && number.abs() <= MAX_INT as f64);
     Ok(if let Some(number) = integral {
         apply(Canonical::Word(Value::int(number as i64)))
-    } else if !key.is_object() || key.has_tag(Tag::CLOSURE) || key.has_tag(Tag::TASK) {
+    } else if !key.is_object() || key.has_tag(Tag::CLOSURE) || key.has_tag(Tag::TASK) || is_unit(key) {
         apply(Canonical::Word(key))
     } else {
         apply(Canonical::Print(&Fingerprint::of(key)?))
