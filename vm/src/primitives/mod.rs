@@ -123,7 +123,13 @@ signature!(6, 0 A, 1 B, 2 C, 3 D, 4 E, 5 G);
 /// The library checks kinds before it calls, so this fault shows a mistake in the library.
 #[inline(always)]
 fn convert<A: Argument>(value: Value) -> Outcome<A> {
-    A::from_value(value).ok_or_else(|| Stop::mismatch(A::EXPECTED, value.kind().name()))
+    A::from_value(value).ok_or_else(|| wrong_kind(A::EXPECTED, value))
+}
+
+#[cold]
+#[inline(never)]
+fn wrong_kind(expected: &str, value: Value) -> Stop {
+    Stop::mismatch(expected, value.kind().name())
 }
 
 /// A parameter type of a primitive: `Value`, a handle, `i64`, `f64`, `bool`, or an `Option` of one.
