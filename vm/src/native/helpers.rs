@@ -132,8 +132,8 @@ fn set_field(vm: &mut Vm, object: Value, name: i64, value: Value) -> Outcome<Val
         (object.as_struct(), vm.member(object.shape(), name))
         && instance.would_change_shape(index as usize, value)
     {
-        // Any stop makes the code leave, and has the interpreter run the instruction.
-        return Err(Stop::Suspend);
+        // A fault makes the code leave. It is dropped there, and the interpreter runs the instruction.
+        return Err(Stop::fault("TYPE_MISMATCH", "only the interpreter changes a shape"));
     }
     vm.set_field(object, name, value)
 }
