@@ -13,6 +13,9 @@ pub use tree::*;
 
 use cranelift_entity::entity_impl;
 
+/// The largest Int. The smallest is its negation.
+pub const MAX_INT: i64 = (1 << 53) - 1;
+
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
         $(#[$doc])*

@@ -135,7 +135,7 @@ impl Lowerer<'_> {
     /// The value to store, as a check point. `old` reads the target.
     fn updated(&mut self, Update { op, value, span }: Update, old: impl FnOnce(&mut Self) -> Expr) -> Expr {
         let value = match op {
-            Some(op) => super::expressions::binary(op, old(self), value, span),
+            Some(op) => nodes::binary(op, old(self), value, span),
             None => value,
         };
         self.checked(value)

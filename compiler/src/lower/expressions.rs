@@ -1,20 +1,15 @@
-//! Lowers literals, operators, f-strings and `await`.
+//! Lowers operators, collection literals, conditional values and f-strings.
 
 use aipo_syntax::ast::{self, FormatSpec, Ident, Operation, Segment};
 use aipo_syntax::{Code, Diagnostic, Span};
 
-use super::functions::logical;
 use super::names::accepted_by;
 use super::postfix::{Form, Operand};
 use super::temporaries::{CHAIN_DEPTH, Chain};
 use super::{Lowerer, nodes};
 use crate::check::literals;
-use crate::hir::{
-    Accepts, BinaryOp, Class, Constant, Expr, ExprKind, Kind, LogicalOp, Stmt, TypeTest, UnaryOp,
-};
+use crate::hir::{Accepts, Class, Constant, Expr, ExprKind, Kind, LogicalOp, Stmt, TypeTest, UnaryOp};
 use crate::tables::Origin;
-
-const MAX_INT: u64 = (1 << 53) - 1;
 
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Expr {
@@ -99,57 +94,6 @@ impl Lowerer<'_> {
         Expr { kind, span }.into()
     }
 
-    /// The value of a literal, or of a negated number.
-    pub(super) fn constant(&mut self, expr: &ast::Expr) -> Option<Constant> {
-        Some(match &expr.kind {
-            ast::ExprKind::None => Constant::None,
-            ast::ExprKind::Bool(value) => Constant::Bool(*value),
-            ast::ExprKind::String(text) => Constant::String(text.to_string()),
-            ast::ExprKind::Int(value) if *value <= MAX_INT => Constant::Int(*value as i64),
-            ast::ExprKind::Float(value) if value.is_finite() => Constant::Float(*value),
-            ast::ExprKind::Int(value) => {
-                let written = self.exact_digits(*value, expr.span);
-                self.out_of_range(
-                    "OVERFLOW",
-                    format!("integer overflow: {written} exceeds integer range ±(2^53 - 1)"),
-                    expr.span,
-                )
-            }
-            ast::ExprKind::Float(_) => self.out_of_range(
-                "NON_FINITE_FLOAT",
-                "non-finite float result (NaN or Inf)".into(),
-                expr.span,
-            ),
-            ast::ExprKind::Unary(ast::UnaryOp::Negate, operand)
-                if matches!(operand.kind, ast::ExprKind::Int(_) | ast::ExprKind::Float(_)) =>
-            {
-                match self.constant(operand)? {
-                    Constant::Int(value) => Constant::Int(-value),
-                    Constant::Float(value) => Constant::Float(-value),
-                    other => other,
-                }
-            }
-            _ => return None,
-        })
-    }
-
-    /// The parser saturates a huge literal, so that is quoted as it is written.
-    fn exact_digits(&self, value: u64, span: Span) -> String {
-        if value < u64::MAX { value.to_string() } else { self.sources.snippet(span).replace('_', "") }
-    }
-
-    /// Makes the program fault before its first statement, and gives a stand-in for the literal.
-    fn out_of_range(&mut self, code: &str, message: String, span: Span) -> Constant {
-        let is_first = self
-            .literal_fault
-            .as_ref()
-            .is_none_or(|(other, _)| other.file == span.file && other.start > span.start);
-        if is_first {
-            self.literal_fault = Some((span, Stmt::Eval(self.fault(code, message, span))));
-        }
-        Constant::None
-    }
-
     fn operations(&mut self, first: &ast::Expr, steps: &[Operation]) -> Expr {
         let (mut value, mut chain) = (self.expr(first), Chain::default());
         for Operation { op, operand } in steps {
@@ -158,7 +102,7 @@ impl Lowerer<'_> {
                 ast::BinaryOp::Is | ast::BinaryOp::IsOrNone => {
                     self.type_test(left, operand, *op == ast::BinaryOp::IsOrNone, span)
                 }
-                _ => binary(*op, left, self.expr(operand), span),
+                _ => nodes::binary(*op, left, self.expr(operand), span),
             };
         }
         chain.finish(value)
@@ -184,7 +128,7 @@ impl Lowerer<'_> {
         let is_none = or_none.then(|| nodes::is_kind(value.clone(), Kind::None));
         let args = vec![value, self.value(right)];
         let tests = [self.library_call("__is", args, span)].into_iter().chain(is_none).collect();
-        nodes::after(statements, logical(LogicalOp::Or, tests, span))
+        nodes::after(statements, nodes::logical(LogicalOp::Or, tests, span))
     }
 
     /// `if a then b else if c then d else e`
@@ -210,7 +154,7 @@ impl Lowerer<'_> {
     }
 
     /// `or_else` is associative, so a long chain becomes a balanced tree.
-    fn or_else(&mut self, mut operands: Vec<Expr>) -> Expr {
+    pub(super) fn or_else(&mut self, mut operands: Vec<Expr>) -> Expr {
         if operands.len() == 1 {
             return operands.remove(0);
         }
@@ -267,71 +211,4 @@ impl Lowerer<'_> {
             ));
         }
     }
-
-    /// An expression in one of the places where `await` may stand, or be implied.
-    pub(super) fn whole_value(&mut self, expr: &ast::Expr) -> Expr {
-        let operand = self.whole_operand(expr);
-        self.value(operand)
-    }
-
-    pub(super) fn whole_operand(&mut self, expr: &ast::Expr) -> Operand {
-        let inner = expr.unparenthesized();
-        match &inner.kind {
-            ast::ExprKind::Await(task) => {
-                if let Some(kind) = literals::kind(task) {
-                    self.report(
-                        Code::ContractViolation,
-                        task.span,
-                        format!("only a Task can be awaited, and this is {}", kind.name()),
-                    );
-                }
-                let task = self.expr(task);
-                self.awaited(task, inner.span).into()
-            }
-            ast::ExprKind::OrElse(operands)
-                if matches!(operands[0].unparenthesized().kind, ast::ExprKind::Await(_)) =>
-            {
-                let mut values = vec![self.whole_value(&operands[0])];
-                values.extend(operands[1..].iter().map(|operand| self.expr(operand)));
-                self.or_else(values).into()
-            }
-            _ => self.awaited_if_implied(expr),
-        }
-    }
-
-    pub(super) fn awaited_if_implied(&mut self, expr: &ast::Expr) -> Operand {
-        match self.operand(expr) {
-            Operand::Value(task, Form::TaskCall) if self.scopes.frame().in_await_do => {
-                self.awaited(task, expr.span).into()
-            }
-            operand => operand,
-        }
-    }
-
-    pub(super) fn awaited(&mut self, task: Expr, span: Span) -> Expr {
-        self.library_call("__await", vec![task], span)
-    }
-}
-
-pub fn binary(op: ast::BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
-    use ast::BinaryOp as Written;
-    let op = match op {
-        Written::Add => BinaryOp::Add,
-        Written::Subtract => BinaryOp::Subtract,
-        Written::Multiply => BinaryOp::Multiply,
-        Written::Divide => BinaryOp::Divide,
-        Written::Quotient => BinaryOp::Quotient,
-        Written::Remainder => BinaryOp::Remainder,
-        Written::Equal => BinaryOp::Equal,
-        Written::NotEqual => BinaryOp::NotEqual,
-        Written::Less => BinaryOp::Less,
-        Written::LessEqual => BinaryOp::LessEqual,
-        Written::Greater => BinaryOp::Greater,
-        Written::GreaterEqual => BinaryOp::GreaterEqual,
-        Written::Range => BinaryOp::Range,
-        Written::Is | Written::IsOrNone => {
-            unreachable!("`is` has no compound assignment, and is lowered as a type test")
-        }
-    };
-    Expr { kind: ExprKind::Binary(op, Box::new(left), Box::new(right)), span }
 }

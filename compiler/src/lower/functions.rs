@@ -101,7 +101,7 @@ impl Lowerer<'_> {
                         let variable = Variable { class: owner.map(Class::Declared), ..Variable::default() };
                         this.bind(&Ident { text: "self".into(), span }, receiver, variable);
                         let conditions = conditions.iter().map(|condition| this.expr(condition)).collect();
-                        logical(LogicalOp::And, conditions, span)
+                        nodes::logical(LogicalOp::And, conditions, span)
                     });
                     this.leave_with(holds, out);
                 })
@@ -261,14 +261,6 @@ impl Lowerer<'_> {
     /// What a handler starts with.
     pub(super) fn commit_on_catch(&mut self, span: Span) -> Block {
         Vec::from_iter(self.scopes.frame().journals.then_some(Stmt::Commit { caught: true, span }))
-    }
-}
-
-/// Joins any number of conditions. None at all give `true`.
-pub fn logical(op: LogicalOp, mut operands: Vec<Expr>, span: Span) -> Expr {
-    match operands.len() {
-        0 | 1 => operands.pop().unwrap_or(nodes::boolean(true, span)),
-        _ => Expr { kind: ExprKind::Logical(op, operands), span },
     }
 }
 

@@ -7,8 +7,6 @@ use aipo_syntax::ast::{self, Arm, Ident, Pattern, PayloadPattern};
 use aipo_syntax::{Code, Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::expressions::binary;
-use super::functions::logical;
 use super::{Lowerer, nodes};
 use crate::hir::{Accepts, Block, Class, Expr, ExprKind, LocalId, LogicalOp, Stmt, TypeId};
 use crate::tables::Entity;
@@ -69,7 +67,7 @@ impl Lowerer<'_> {
             for (name, value) in std::mem::take(&mut tests[0].bindings) {
                 prologue.push(Stmt::Let(self.declare_local(name, true), value));
             }
-            logical(LogicalOp::Or, tests.into_iter().map(|test| test.condition).collect(), span)
+            nodes::logical(LogicalOp::Or, tests.into_iter().map(|test| test.condition).collect(), span)
         };
         guards.extend(arm.guard.as_ref().map(|guard| self.condition(guard)));
 
@@ -79,10 +77,10 @@ impl Lowerer<'_> {
         }
         self.statements(&arm.body, &mut body);
         if may_decline(arm) {
-            prologue.push(nodes::when(logical(LogicalOp::And, guards, span), body));
+            prologue.push(nodes::when(nodes::logical(LogicalOp::And, guards, span), body));
         } else {
             guards.insert(0, condition);
-            condition = logical(LogicalOp::And, guards, span);
+            condition = nodes::logical(LogicalOp::And, guards, span);
             prologue.append(&mut body);
         }
         (condition, prologue)
@@ -118,7 +116,7 @@ impl Lowerer<'_> {
         let equals = |value: Expr| {
             let span = value.span;
             Test {
-                condition: binary(ast::BinaryOp::Equal, subject.clone(), value, span),
+                condition: nodes::binary(ast::BinaryOp::Equal, subject.clone(), value, span),
                 bindings: Vec::new(),
                 variant: None,
             }

@@ -4,7 +4,9 @@
 //! thrown away.
 
 mod assignments;
+mod awaits;
 mod calls;
+mod constants;
 mod constructions;
 mod declarations;
 mod entry;

@@ -1,10 +1,10 @@
 //! Short ways to write HIR nodes, and questions about their shape.
 
-use aipo_syntax::Span;
+use aipo_syntax::{Span, ast};
 
 use crate::hir::{
-    Accepts, Block, Call, CallMode, Callee, Class, Constant, Expr, ExprKind, FuncId, Kind, LocalId, Stmt,
-    TypeTest, UnaryOp,
+    Accepts, BinaryOp, Block, Call, CallMode, Callee, Class, Constant, Expr, ExprKind, FuncId, Kind, LocalId,
+    LogicalOp, Stmt, TypeTest, UnaryOp,
 };
 
 pub fn constant(value: Constant, span: Span) -> Expr {
@@ -72,5 +72,36 @@ pub fn runs_no_code(expr: &Expr) -> bool {
         }
         ExprKind::Binary(_, left, right) => runs_no_code(left) && runs_no_code(right),
         _ => false,
+    }
+}
+
+pub fn binary(op: ast::BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
+    use ast::BinaryOp as Written;
+    let op = match op {
+        Written::Add => BinaryOp::Add,
+        Written::Subtract => BinaryOp::Subtract,
+        Written::Multiply => BinaryOp::Multiply,
+        Written::Divide => BinaryOp::Divide,
+        Written::Quotient => BinaryOp::Quotient,
+        Written::Remainder => BinaryOp::Remainder,
+        Written::Equal => BinaryOp::Equal,
+        Written::NotEqual => BinaryOp::NotEqual,
+        Written::Less => BinaryOp::Less,
+        Written::LessEqual => BinaryOp::LessEqual,
+        Written::Greater => BinaryOp::Greater,
+        Written::GreaterEqual => BinaryOp::GreaterEqual,
+        Written::Range => BinaryOp::Range,
+        Written::Is | Written::IsOrNone => {
+            unreachable!("`is` has no compound assignment, and is lowered as a type test")
+        }
+    };
+    Expr { kind: ExprKind::Binary(op, Box::new(left), Box::new(right)), span }
+}
+
+/// Joins any number of conditions. None at all give `true`.
+pub fn logical(op: LogicalOp, mut operands: Vec<Expr>, span: Span) -> Expr {
+    match operands.len() {
+        0 | 1 => operands.pop().unwrap_or(boolean(true, span)),
+        _ => Expr { kind: ExprKind::Logical(op, operands), span },
     }
 }

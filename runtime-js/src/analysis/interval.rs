@@ -1,8 +1,6 @@
 //! Bounds on Int values, which let the emitter leave out overflow and sign checks.
 
-use aipo_compiler::hir::BinaryOp;
-
-pub const MAX_INT: i64 = (1 << 53) - 1;
+use aipo_compiler::hir::{BinaryOp, MAX_INT};
 
 /// A closed interval. The exact result of an operation may lie outside the Int range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -22,7 +22,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use calls::{Binding, Dispatch, bind};
-pub use interval::{Interval, MAX_INT};
+pub use interval::Interval;
 pub use members::{Member, resolve};
 pub use signatures::minds_locks;
 pub use store::Contents;

@@ -3,13 +3,13 @@
 //! Int arithmetic is written out in place, because V8 keeps type feedback for each place in the
 //! source. In a shared function, one large sum would turn everybody's sums into floating point.
 
-use aipo_compiler::hir::{BinaryOp, Expr, ExprKind, Kind, TypeId, UnaryOp};
+use aipo_compiler::hir::{BinaryOp, Expr, ExprKind, Kind, MAX_INT, TypeId, UnaryOp};
 use aipo_syntax::Span;
 
 use super::Emitter;
 use super::type_tests::type_of;
 use super::value::{Purity, Shape, Value, list};
-use crate::analysis::{Case, Interval, MAX_INT, Place, Ty};
+use crate::analysis::{Case, Interval, Place, Ty};
 
 const NUMBERS: [Kind; 3] = [Kind::Int, Kind::Float, Kind::Byte];
 
