@@ -1,7 +1,6 @@
 //! The entry point: compiles a file, and for an open program any number of further ones.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::Path;
 
 use aipo_syntax::{Diagnostic, MAX_ERRORS, SourceMap};
@@ -59,16 +58,9 @@ pub enum Definition {
 }
 
 /// Why a host function cannot have the name it was given.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct InvalidHostName(String);
-
-impl fmt::Display for InvalidHostName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for InvalidHostName {}
 
 pub struct Compiler {
     mode: Mode,
@@ -144,8 +136,7 @@ impl Compiler {
 
     /// Finds a name that the entry file, or code compiled before it, declares or imports.
     pub fn lookup(&self, name: &str) -> Option<Definition> {
-        let root = &self.tables.modules[ModuleId::ROOT];
-        match *[&root.declared, &root.imported, &root.earlier].iter().find_map(|names| names.get(name))? {
+        match self.tables.modules[ModuleId::ROOT].find(name)? {
             Entity::Function(function) => Some(Definition::Function(function)),
             Entity::Global(global) => Some(Definition::Variable(global)),
             Entity::Type(ty) => Some(Definition::Type(ty)),
@@ -156,8 +147,7 @@ impl Compiler {
     /// For completion: the top-level and built-in names, and `module.member` for the standard
     /// modules, sorted.
     pub fn names(&self) -> Vec<String> {
-        let root = &self.tables.modules[ModuleId::ROOT];
-        let own = [&root.declared, &root.imported, &root.earlier].into_iter().flat_map(|names| names.keys());
+        let own = self.tables.modules[ModuleId::ROOT].names();
         let mut names: Vec<String> = self.builtins.globals().map(String::from).collect();
         names.dedup();
         for module in names.clone() {

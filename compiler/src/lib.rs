@@ -20,3 +20,4 @@ mod tables;
 pub use compiler::{Compiled, Compiler, Definition, InvalidHostName, MarkedTest, Mode};
 pub use library::{LIBRARY_FILE, Library};
 pub use loader::{FileLoader, Loader, MemoryLoader};
+pub use packages::is_package_name;

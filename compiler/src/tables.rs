@@ -109,6 +109,23 @@ pub struct Module {
     pub imports: Vec<ModuleId>,
 }
 
+impl Module {
+    /// Each hides those after it.
+    fn scopes(&self) -> [&Names; 3] {
+        [&self.declared, &self.imported, &self.earlier]
+    }
+
+    /// What a name that the module declares or imports denotes.
+    pub fn find(&self, name: &str) -> Option<Entity> {
+        self.scopes().into_iter().find_map(|names| names.get(name)).copied()
+    }
+
+    /// All that [`Module::find`] knows. A name may repeat.
+    pub fn names(&self) -> impl Iterator<Item = &SmolStr> {
+        self.scopes().into_iter().flat_map(Names::keys)
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Signature {
     /// With the receiver first, if there is one.

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use aipo_compiler::is_package_name;
 use aipo_syntax::KEYWORDS;
 
 use super::files::cannot;
@@ -35,7 +36,7 @@ pub fn execute(args: &Args) -> Outcome {
     let folder = &args.name;
     let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase().replace('-', "_");
     let package = if name.contains('.') { name } else { format!("local.{name}") };
-    if package.split('.').count() != 2 || !package.split('.').all(is_segment) {
+    if !is_package_name(&package) || package.split('.').any(|segment| KEYWORDS.contains(&segment)) {
         return Err(Exit::Usage(format!(
             "'{}' cannot name a package: write `name` or `owner.name`, where each part starts with a letter, \
              holds only a-z, 0-9 and `_`, and is not a keyword",
@@ -53,10 +54,4 @@ pub fn execute(args: &Args) -> Outcome {
     console::print_line(&format!(
         "created {package} in {folder}; there, try `aipo run src/main.aipo` and `aipo test`"
     ))
-}
-
-fn is_segment(segment: &str) -> bool {
-    segment.starts_with(|c: char| c.is_ascii_lowercase())
-        && segment.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !KEYWORDS.contains(&segment)
 }

@@ -85,11 +85,10 @@ impl Lowerer<'_> {
         let (root, last, path) = match &target.unparenthesized().kind {
             ast::ExprKind::Name(text) => {
                 let name = Ident { text: text.clone(), span: target.span };
-                return self
-                    .resolve(&name)
-                    .into_iter()
-                    .zip([update])
-                    .for_each(|(entity, update)| self.assign_variable(entity, &name, update, out));
+                if let Some(entity) = self.resolve(&name) {
+                    self.assign_variable(entity, &name, update, out);
+                }
+                return;
             }
             ast::ExprKind::Postfix(root, links) => (root, &links[links.len() - 1], &links[..links.len() - 1]),
             _ => return,

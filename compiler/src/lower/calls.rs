@@ -21,6 +21,13 @@ pub struct Argument<'t> {
     pub literal: Option<Kind>,
 }
 
+impl Argument<'_> {
+    /// Its name, or else its value.
+    pub fn place(&self) -> Span {
+        self.name.map_or(self.value.span, |name| name.span)
+    }
+}
+
 /// Which static checks a call gets.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Scrutiny {
@@ -244,8 +251,7 @@ impl Lowerer<'_> {
                 self.diagnostics.push(Diagnostic::new(Code::ArityMismatch, span, message).with_note(note));
             }
             Misfit::Twice { argument, parameter } => {
-                let Argument { name, value, .. } = &arguments[argument];
-                self.report_given_twice(&params[parameter].name, name.map_or(value.span, |name| name.span));
+                self.report_given_twice(&params[parameter].name, arguments[argument].place());
             }
             Misfit::UnknownName { argument } => {
                 let Some(name) = arguments[argument].name else { return };

@@ -53,9 +53,9 @@ impl Lowerer<'_> {
             None => {
                 let mut values = vec![None; params.len()];
                 for (argument, slot) in arguments.into_iter().zip(slots) {
-                    slot.into_iter()
-                        .zip([argument.value])
-                        .for_each(|(slot, value)| values[slot] = Some(value));
+                    if let Some(slot) = slot {
+                        values[slot] = Some(argument.value);
+                    }
                 }
                 let instance = self.instance(ty, values, false, span);
                 self.with_invariant_checked(ty, instance)
@@ -98,11 +98,7 @@ impl Lowerer<'_> {
         for misfit in misfits {
             match misfit {
                 Misfit::Twice { argument, parameter } => {
-                    let Argument { name, value, .. } = fitting[argument];
-                    self.report_given_twice(
-                        &params[parameter].name,
-                        name.map_or(value.span, |name| name.span),
-                    );
+                    self.report_given_twice(&params[parameter].name, fitting[argument].place());
                 }
                 Misfit::UnknownName { argument } => {
                     fitting[argument].name.into_iter().for_each(|name| self.report_unknown_field(ty, name))

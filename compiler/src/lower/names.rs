@@ -43,11 +43,7 @@ impl Lowerer<'_> {
 
     pub(super) fn find_outside_locals(&mut self, name: &str) -> Option<Entity> {
         let Home::Module(id) = self.home else { return self.find_builtin(name) };
-        let module = &self.tables.modules[id];
-        let own = [&module.declared, &module.imported, &module.earlier]
-            .into_iter()
-            .find_map(|names| names.get(name));
-        own.copied().or_else(|| self.find_builtin(name)).or_else(|| {
+        self.tables.modules[id].find(name).or_else(|| self.find_builtin(name)).or_else(|| {
             match self.public_in_imports(id, name)[..] {
                 [only] => Some(only),
                 _ => None,
@@ -237,9 +233,9 @@ impl Lowerer<'_> {
         let mut names: Vec<&str> = self.scopes.names().map(|name| name.as_str()).collect();
         if let Home::Module(id) = self.home {
             let module = &self.tables.modules[id];
-            let imported = module.imports.iter().map(|&import| &self.tables.modules[import].public);
-            let tables = [&module.declared, &module.imported, &module.earlier].into_iter().chain(imported);
-            names.extend(tables.flat_map(|table| table.keys().map(|name| name.as_str())));
+            let imported =
+                module.imports.iter().flat_map(|&import| self.tables.modules[import].public.keys());
+            names.extend(module.names().chain(imported).map(|name| name.as_str()));
         }
         let builtin = self.builtins.globals().chain(TYPE_VALUES.map(|kind| -> &str { kind.name() }));
         names.into_iter().chain(builtin).map(String::from).collect()

@@ -88,14 +88,20 @@ fn describe(error: toml::de::Error) -> String {
     }
 }
 
-fn check_name(name: &str) -> Result<(), String> {
+/// Whether it is two segments of the form `[a-z][a-z0-9_]*`, joined by a dot.
+pub fn is_package_name(name: &str) -> bool {
     let is_segment = |segment: &str| {
         segment.starts_with(|first: char| first.is_ascii_lowercase())
             && segment.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
     };
-    match name.split_once('.') {
-        Some((owner, package)) if is_segment(owner) && is_segment(package) => Ok(()),
-        _ => Err(format!("'{name}' is not a package name: write two lower-case segments, as in demo.shop")),
+    name.split_once('.').is_some_and(|(owner, package)| is_segment(owner) && is_segment(package))
+}
+
+fn check_name(name: &str) -> Result<(), String> {
+    if is_package_name(name) {
+        Ok(())
+    } else {
+        Err(format!("'{name}' is not a package name: write two lower-case segments, as in demo.shop"))
     }
 }
 

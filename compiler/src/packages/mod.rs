@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use crate::Loader;
+pub use manifest::is_package_name;
 use manifest::{Dependency, Manifest};
 
 const MANIFEST: &str = "aipo.toml";

@@ -53,10 +53,18 @@ impl Walk<'_, '_> {
         let float = when(numbers && (left.has(Kind::Float) || right.has(Kind::Float)), Kind::Float);
         let duration = when(both(Kind::Duration), Kind::Duration);
         let result = match op {
-            Add if both(Kind::List) => self
-                .join(&left.only(Kind::List), &right.only(Kind::List))
-                .union(&int().union(&float).union(&duration).union(&when(both(Kind::String), Kind::String))),
-            Add => int().union(&float).union(&duration).union(&when(both(Kind::String), Kind::String)),
+            Add => {
+                let lists = if both(Kind::List) {
+                    self.join(&left.only(Kind::List), &right.only(Kind::List))
+                } else {
+                    Ty::never()
+                };
+                lists
+                    .union(&int())
+                    .union(&float)
+                    .union(&duration)
+                    .union(&when(both(Kind::String), Kind::String))
+            }
             Subtract => int().union(&float).union(&duration),
             Multiply => int().union(&float),
             Divide => when(numbers, Kind::Float),
