@@ -18,6 +18,7 @@ mod packages;
 mod tables;
 
 pub use compiler::{Compiled, Compiler, Definition, InvalidHostName, MarkedTest, Mode};
-pub use library::{LIBRARY_FILE, Library};
+use library::LIBRARY_FILE;
+pub use library::Library;
 pub use loader::{FileLoader, Loader, MemoryLoader};
 pub use packages::is_package_name;

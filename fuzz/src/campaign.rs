@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use crate::{Case, Difference, Ending, Engine, Oracle, Symptom, Verdict, WorkerCommand, generate, shrink};
+use crate::oracle::{Oracle, Verdict};
+use crate::{Case, Difference, Ending, Engine, Symptom, WorkerCommand, generate, shrink};
 
 /// One bug shows in many programs, and shrinking is slow.
 const SHRUNK_OF_A_KIND: u32 = 2;

@@ -1,6 +1,6 @@
 //! A differential fuzzer for Aipo's engines.
 //!
-//! [`generate`] makes a program from a seed. An [`Oracle`] runs it on several engines, in a worker
+//! [`generate`] makes a program from a seed. An oracle runs it on several engines, in a worker
 //! process that may crash or hang, and compares each with the interpreter. [`shrink`] makes a
 //! program with a difference small. A [`Campaign`] does all three on every core.
 //!
@@ -17,7 +17,5 @@ mod shrinker;
 pub use campaign::{Campaign, Finding, Totals};
 pub use case::Case;
 pub use generator::generate;
-pub use oracle::{
-    Difference, Ending, Engine, Machine, Oracle, Outcome, Symptom, Verdict, WorkerCommand, serve,
-};
+pub use oracle::{Difference, Ending, Engine, Machine, Outcome, Symptom, WorkerCommand, serve};
 pub use shrinker::shrink;

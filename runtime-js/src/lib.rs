@@ -21,7 +21,7 @@ use serde::Serialize;
 pub use bundle::PACKAGE_JSON;
 pub use ending::{Ending, Problem};
 pub use node::Error;
-pub use session::{Captured, Input, Session};
+pub use session::{Captured, Session};
 
 /// A program as JavaScript, with the part of the runtime that it needs.
 pub struct Script<'p> {

@@ -15,33 +15,21 @@ function* requests() {
   }
 }
 
-/** Node's modules, with the given text as standard input. */
-function modulesWithInput(input) {
-  let unread = Buffer.from(input);
-  const readSync = (descriptor, buffer, offset, length, position) => {
-    if (descriptor !== 0) return fs.readSync(descriptor, buffer, offset, length, position);
-    const count = unread.copy(buffer, offset, 0, length);
-    unread = unread.subarray(count);
-    return count;
-  };
-  return (name) => (name === "node:fs" ? Object.create(fs, { readSync: { value: readSync } }) : require(name));
-}
+/** Standard input carries the requests, so a script must find it empty. */
+const fsWithoutInput = Object.create(fs, { readSync: { value: () => 0 } });
 
 function answer(request) {
-  const output = { stdout: "", stderr: "" };
+  let stdout = "";
   const outside = {
-    ...request.settings,
-    args: request.args,
-    stdout: (text) => (output.stdout += text),
-    stderr: (text) => (output.stderr += text),
-    require: modulesWithInput(request.stdin),
+    stdout: (text) => (stdout += text),
+    require: (name) => (name === "node:fs" ? fsWithoutInput : require(name)),
   };
   try {
     const runtime = vm.runInThisContext(request.runtime, { filename: "aipo-runtime.js" });
     const program = vm.runInThisContext(request.program, { filename: "app.js" })(runtime);
     globalThis.run = () => runtime.execute(program, outside, "app.js");
     const ending = vm.runInThisContext("run()", { timeout: request.milliseconds });
-    return { Ran: { ...output, ending } };
+    return { Ran: { stdout, ending } };
   } catch (error) {
     return error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? "TimedOut" : { Crashed: `${error.stack}` };
   }

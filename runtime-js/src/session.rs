@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::ending::Reported;
 use crate::node::spawn_node;
-use crate::{Ending, Error, Script, Settings};
+use crate::{Ending, Error, Script};
 
 const START_WORKER: &str =
     "new worker_threads.Worker(process.argv[1], { eval: true, resourceLimits: { stackSizeMb: 1024 } })";
@@ -23,26 +23,16 @@ pub struct Session {
     node: Option<Node>,
 }
 
-/// What a script gets from outside.
-#[derive(Clone, Debug, Default)]
-pub struct Input {
-    pub settings: Settings,
-    pub args: Vec<String>,
-    pub stdin: Vec<u8>,
-    pub time_limit: Option<Duration>,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Captured {
     pub stdout: String,
-    /// What the program wrote itself, without its fault and warnings.
-    pub stderr: String,
+
     pub ending: Ending,
 }
 
 #[derive(Deserialize)]
 enum Answer {
-    Ran { stdout: String, stderr: String, ending: Reported },
+    Ran { stdout: String, ending: Reported },
     TimedOut,
     Crashed(String),
 }
@@ -54,24 +44,18 @@ struct Node {
 }
 
 impl Session {
-    pub fn run(&mut self, script: &Script, input: &Input) -> Result<Captured, Error> {
-        let mut request = json!({
+    /// The script gets no input, no arguments and only the clocks, and its stderr is dropped.
+    pub fn run(&mut self, script: &Script, time_limit: Duration) -> Result<Captured, Error> {
+        let request = json!({
             "runtime": format!("(() => {{ \"use strict\";\n{}return runtime; }})()", script.runtime("execute")),
             "program": format!("((runtime) => {{ \"use strict\";{}return program; }})", script.code),
-            "settings": input.settings,
-            "args": input.args,
-            "stdin": input.stdin,
+            "milliseconds": time_limit.as_millis().clamp(1, i32::MAX as u128) as u32,
         });
-        if let Some(limit) = input.time_limit {
-            request["milliseconds"] = json!(limit.as_millis().clamp(1, i32::MAX as u128) as u32);
-        }
         let mut node = self.node.take().map_or_else(Node::start, Ok)?;
         let answer = node.ask(&format!("{request}\n"))?;
         self.node = Some(node);
         match answer {
-            Answer::Ran { stdout, stderr, ending } => {
-                Ok(Captured { stdout, stderr, ending: script.ending(ending) })
-            }
+            Answer::Ran { stdout, ending } => Ok(Captured { stdout, ending: script.ending(ending) }),
             Answer::TimedOut => Err(Error::TimedOut),
             Answer::Crashed(trace) => Err(Error::Crashed(trace)),
         }

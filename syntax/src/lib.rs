@@ -15,7 +15,7 @@ pub use diagnostic::{Appearance, Code, Diagnostic, Location, Severity, Suggestio
 pub use format::format;
 pub use habits::foreign_word;
 pub use lexer::{KEYWORDS, is_name_character};
-pub use parser::{MAX_EXPRESSION_DEPTH, MAX_STATEMENT_DEPTH, is_unfinished, parse, parse_range};
+pub use parser::{is_unfinished, parse, parse_range};
 pub use source::{MAX_SOURCE_BYTES, Position, SourceFile, SourceMap};
 pub use span::{FileId, Span};
 

@@ -50,7 +50,7 @@ pub fn serve() -> io::Result<()> {
 /// Without Node, every program would be a finding.
 pub fn require_node() -> Result<(), Exit> {
     let empty = compile(&Case::default()).map_err(|error| Exit::Usage(error.to_string()))?;
-    let outcome = Session::default().run(&Script::new(empty.hir()), &js::Input::default());
+    let outcome = Session::default().run(&Script::new(empty.hir()), NODE_PATIENCE);
     outcome.map(drop).map_err(|error| Exit::Usage(format!("{error}; leave `js` out of --engines")))
 }
 
@@ -101,9 +101,8 @@ fn not_reached_natively(vm: &Vm) -> BTreeSet<String> {
 }
 
 fn run_on_node(program: &Program, node: &mut Session) -> Outcome {
-    let input = js::Input { time_limit: Some(NODE_PATIENCE), ..js::Input::default() };
-    let (stdout, ending) = match node.run(&Script::new(program.hir()), &input) {
-        Ok(js::Captured { stdout, ending, .. }) => match (ending.fault, ending.status) {
+    let (stdout, ending) = match node.run(&Script::new(program.hir()), NODE_PATIENCE) {
+        Ok(js::Captured { stdout, ending }) => match (ending.fault, ending.status) {
             (Some(js::Problem { code, message, .. }), _) => {
                 (stdout, Ending::Faulted { code, message, places: Vec::new() })
             }

@@ -19,9 +19,9 @@ use crate::lexer::{self, Comments, Kind, Token};
 use crate::{Code, Diagnostic, FileId, Mode, Span};
 
 /// How deep expressions, binding patterns and f-strings may nest.
-pub const MAX_EXPRESSION_DEPTH: u32 = 128;
+const MAX_EXPRESSION_DEPTH: u32 = 128;
 /// How deep statements may nest.
-pub const MAX_STATEMENT_DEPTH: u32 = 64;
+const MAX_STATEMENT_DEPTH: u32 = 64;
 
 /// Parses a file. If it adds any diagnostics, they are errors, and the tree lacks parts.
 pub fn parse(file: FileId, text: &str, mode: Mode, diagnostics: &mut Vec<Diagnostic>) -> File {
