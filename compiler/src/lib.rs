@@ -20,5 +20,5 @@ mod tables;
 pub use compiler::{Compiled, Compiler, Definition, InvalidHostName, MarkedTest, Mode};
 use library::LIBRARY_FILE;
 pub use library::Library;
-pub use loader::{FileLoader, Loader, MemoryLoader};
+pub use loader::{FileLoader, Loader, MemoryLoader, read_source};
 pub use packages::is_package_name;

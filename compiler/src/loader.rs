@@ -1,8 +1,10 @@
 //! Where the text of imported modules and manifests comes from.
 
+use std::fs;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
 
+use aipo_syntax::MAX_SOURCE_BYTES;
 use rustc_hash::FxHashMap;
 
 /// The files that a program may import. The compiler reads nothing by any other means.
@@ -27,12 +29,21 @@ impl Loader for FileLoader {
         if !fs::metadata(path)?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        fs::read(path)
+        read_source(fs::File::open(path)?)
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
         fs::canonicalize(Path::new(".").join(path))
     }
+}
+
+/// Reads to the end, unless there is more than a source file may hold.
+pub fn read_source(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(16 << 10);
+    if input.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_SOURCE_BYTES {
+        return Err(io::Error::other(format!("a source file may be at most {} MiB", MAX_SOURCE_BYTES >> 20)));
+    }
+    Ok(bytes)
 }
 
 /// Holds files in memory. An empty one allows no imports.

@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use aipo_syntax::MAX_SOURCE_BYTES;
+use aipo_compiler::read_source;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Exit, Outcome};
@@ -16,17 +16,9 @@ pub fn cannot<E: Display>(verb: &str, path: &Path) -> impl FnOnce(E) -> Exit {
 }
 
 /// The bytes of a source file, or of standard input for `-`.
-pub fn read_source(path: &Path) -> Outcome<Vec<u8>> {
-    let bytes = if path == "-" { read_limited(io::stdin()) } else { File::open(path).and_then(read_limited) };
+pub fn source_of(path: &Path) -> Outcome<Vec<u8>> {
+    let bytes = if path == "-" { read_source(io::stdin()) } else { File::open(path).and_then(read_source) };
     bytes.map_err(cannot("read", path))
-}
-
-fn read_limited(input: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(16 << 10);
-    if input.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_SOURCE_BYTES {
-        return Err(io::Error::other(format!("a source file may be at most {} MiB", MAX_SOURCE_BYTES >> 20)));
-    }
-    Ok(bytes)
 }
 
 /// The `.aipo` files in a folder, down to a depth, in order. Hidden entries and links to folders are

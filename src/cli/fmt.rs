@@ -43,7 +43,7 @@ pub fn execute(args: &Args) -> Outcome {
 
 /// Gives whether the file differed from its formatted form.
 fn format_file(path: &Path, check: bool) -> Outcome<bool> {
-    let original = files::read_source(path)?;
+    let original = files::source_of(path)?;
     let mut sources = SourceMap::default();
     let file = sources.add_bytes(path.display().to_string(), original.clone());
     let formatted =

@@ -29,7 +29,7 @@ impl Input {
             {
                 return Err(Exit::Usage(format!("'{}' is compiled; give its .aipo source", file.display())));
             }
-            Some(file) => (if file == "-" { Path::new("<stdin>") } else { file }, files::read_source(file)?),
+            Some(file) => (if file == "-" { Path::new("<stdin>") } else { file }, files::source_of(file)?),
         };
         let program =
             Program::compile(name, source, FileLoader).map_err(|error| self.messages.fail(error))?;

@@ -52,3 +52,13 @@ fn an_error_on_a_huge_line_gives_a_short_report() {
     ran.fails(1, "<stdin>:1:130: error: [AIPO_PARSE_NESTING_TOO_DEEP]");
     assert!(ran.stderr.len() < 1000);
 }
+
+#[test]
+fn a_file_that_is_too_large_is_refused_however_it_is_reached() {
+    let project = Project::with(&[("main.aipo", "import huge")]);
+    std::fs::File::create(project.path("huge.aipo")).unwrap().set_len((256 << 20) + 1).unwrap();
+    project.run(&["check", "huge.aipo"]).fails(2, "at most 256 MiB");
+    project
+        .run(&["check", "main.aipo"])
+        .fails(1, "cannot read huge.aipo: a source file may be at most 256 MiB");
+}

@@ -21,7 +21,7 @@ pub fn test_files(given: Option<&Path>) -> Outcome<Vec<PathBuf>> {
     for path in candidates {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let is_named_so = stem.starts_with("test_") || stem.ends_with("_test");
-        if is_named_so || String::from_utf8_lossy(&files::read_source(&path)?).contains("#!test") {
+        if is_named_so || String::from_utf8_lossy(&files::source_of(&path)?).contains("#!test") {
             paths.push(path);
         }
     }

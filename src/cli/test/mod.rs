@@ -62,7 +62,7 @@ struct Runner<'a> {
 impl Runner<'_> {
     fn file(&mut self, path: &Path) -> Outcome {
         let messages = self.args.messages;
-        let program = Program::compile_tests(path, &files::read_source(path)?, FileLoader);
+        let program = Program::compile_tests(path, &files::source_of(path)?, FileLoader);
         let program = program.map_err(|error| messages.fail(error))?;
         messages.show(&program.warnings());
 
