@@ -3,6 +3,7 @@
 mod check;
 mod fmt;
 mod fuzz;
+mod host;
 mod javascript;
 mod limits;
 mod packages;

@@ -29,7 +29,7 @@ impl Project {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder.path().canonicalize().unwrap().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {

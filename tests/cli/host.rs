@@ -2,69 +2,48 @@
 #![cfg(unix)]
 
 use std::fs;
+use std::ops::Deref;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
+
+use crate::project::{Project, Ran};
 
 /// Holds `granted/{note.txt, sub/}` and `granted-not/other.txt`, and is the working directory.
 struct Scratch {
-    _guard: tempfile::TempDir,
-    root: PathBuf,
+    project: Project,
     engine: &'static str,
 }
 
-struct Run {
-    status: i32,
-    stdout: String,
-    stderr: String,
+impl Deref for Scratch {
+    type Target = Project;
+
+    fn deref(&self) -> &Project {
+        &self.project
+    }
 }
 
 fn on_each_engine(check: impl Fn(&Scratch)) {
     for engine in ["--no-jit", "--js"] {
         println!("engine {engine}");
-        let guard = tempfile::tempdir().unwrap();
-        let scratch = Scratch { root: guard.path().canonicalize().unwrap(), _guard: guard, engine };
-        fs::create_dir_all(scratch.path("granted/sub")).unwrap();
-        fs::create_dir(scratch.path("granted-not")).unwrap();
-        scratch.write("granted/note.txt", "note");
-        scratch.write("granted-not/other.txt", "other");
-        scratch.write("stdin", "");
+        let files = [("granted/note.txt", "note"), ("granted-not/other.txt", "other"), ("stdin", "")];
+        let scratch = Scratch { project: Project::with(&files), engine };
+        fs::create_dir(scratch.path("granted/sub")).unwrap();
         check(&scratch);
     }
 }
 
 impl Scratch {
-    fn path(&self, name: &str) -> PathBuf {
-        self.root.join(name)
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.path(name), contents).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
     fn link(&self, name: &str, target: impl AsRef<Path>) {
         symlink(target, self.path(name)).unwrap();
     }
 
     /// The program may use `show(task)`, which prints a Task's result or its Failure's message.
-    fn run(&self, flags: &str, program: &str) -> Run {
+    fn run(&self, flags: &str, program: &str) -> Ran {
         let show = "fn show(job) { io.println(string.repr(task.wait(job)) or_else task.wait(job).message) }";
         self.write("main.aipo", format!("{program}\n{show}"));
-        let output = Command::new(env!("CARGO_BIN_EXE_aipo"))
-            .args(["run", self.engine, "main.aipo"])
-            .args(flags.split_whitespace())
-            .current_dir(&self.root)
-            .env("GREETING", "ola\u{301}")
-            .env_remove("AIPO_LANG")
-            .stdin(fs::File::open(self.path("stdin")).unwrap())
-            .output()
-            .unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { status: output.status.code().unwrap(), stdout, stderr }
+        let mut command = self.command(&["run", self.engine, "main.aipo"]);
+        command.args(flags.split_whitespace()).env("GREETING", "ola\u{301}");
+        Ran::of(command.stdin(fs::File::open(self.path("stdin")).unwrap()))
     }
 
     #[track_caller]
@@ -75,8 +54,8 @@ impl Scratch {
 
     #[track_caller]
     fn reports(&self, flags: &str, program: &str, text: &str) {
-        let run = self.run(flags, program);
-        assert!(run.status == 1 && run.stderr.contains(text), "{program}: {}{}", run.stdout, run.stderr);
+        println!("{program}");
+        self.run(flags, program).fails(1, text);
     }
 }
 
@@ -97,12 +76,7 @@ fn a_denial_names_its_flag() {
 fn a_root_must_be_a_directory() {
     on_each_engine(|scratch| {
         for flag in ["--allow-read=missing", "--allow-write=granted/note.txt"] {
-            let run = scratch.run(flag, "");
-            assert!(
-                run.status == 2 && run.stderr.contains(flag.split_once('=').unwrap().1),
-                "{}",
-                run.stderr
-            );
+            scratch.run(flag, "").fails(2, flag.split_once('=').unwrap().1);
         }
     });
 }
