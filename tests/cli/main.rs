@@ -6,6 +6,7 @@ mod fuzz;
 mod host;
 mod javascript;
 mod limits;
+mod manual;
 mod packages;
 mod profile;
 mod project;

@@ -119,14 +119,6 @@ fn a_sweep_gives_the_command_that_replays_the_lowest_failure() {
 }
 
 #[test]
-fn a_sweep_finds_the_race_in_the_election() {
-    let source = include_str!("../../examples/election.aipo");
-    let project = Project::with(&[("a.aipo", source)]);
-    assert_eq!(project.run(&["run", "a.aipo"]).status, 0);
-    project.run(&["run", "--shuffle", "--seeds", "0..1000", "a.aipo"]).fails(1, "split brain");
-}
-
-#[test]
 fn bad_values_are_usage_errors() {
     let project = Project::with(&[("a.aipo", "")]);
     project.run(&["run", "a.aipo", "--seeds", "5..5"]).fails(2, "the range is empty");
