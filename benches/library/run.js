@@ -1,6 +1,6 @@
 // Times single cases on Aipo's engines against Node, and prints a Markdown table.
 //
-//   node benches/library/run.js [--aipo PATH] [--dir FOLDER] [--engines jit,interp,js] [--runs N] [PROGRAM...]
+//   node benches/library/run.js [--aipo PATH] [--dir FOLDER] [--engines jit,interp,js,embed] [--runs N] [PROGRAM...]
 //
 // A program is a pair, NAME.aipo and NAME.js, that times the same cases with `measure`. Each runs
 // in an empty directory, with a million lines on standard input and a file as standard output.
@@ -8,7 +8,7 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
@@ -23,7 +23,13 @@ const { values: options, positionals } = parseArgs({
   },
 });
 
-const FLAGS = new Map([["jit", "--jit"], ["interp", "--no-jit"], ["js", "--js"]]);
+const binary = resolve(options.aipo);
+const COMMANDS = new Map([
+  ["jit", [binary, "run", "--jit", "-A"]],
+  ["interp", [binary, "run", "--no-jit", "-A"]],
+  ["js", [binary, "run", "--js", "-A"]],
+  ["embed", [join(dirname(binary), "examples/host")]],
+]);
 const engines = options.engines.split(",");
 const everyProgram = readdirSync(options.dir)
   .filter((file) => file.endsWith(".aipo") && file !== "measure.aipo")
@@ -71,7 +77,7 @@ function compare(program, directory) {
   const source = resolve(options.dir, program);
   const commands = [
     [process.execPath, `${source}.js`],
-    ...engines.map((engine) => [resolve(options.aipo), "run", FLAGS.get(engine), "-A", `${source}.aipo`]),
+    ...engines.map((engine) => [...COMMANDS.get(engine), `${source}.aipo`]),
   ];
   const results = commands.map(() => new Map());
   for (let run = 0; run < Number(options.runs); run++) {
@@ -92,7 +98,7 @@ function compare(program, directory) {
   });
 }
 
-refuseUnknown(engines, [...FLAGS.keys()]);
+refuseUnknown(engines, [...COMMANDS.keys()]);
 refuseUnknown(positionals, everyProgram);
 const directory = mkdtempSync(join(tmpdir(), "aipo-bench-"));
 try {
