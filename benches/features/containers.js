@@ -139,6 +139,26 @@ measure("Dict literal as a record", () => {
   return sum;
 });
 
+measure("Dict literal, kept", () => {
+  const kept = [...names];
+  for (let i = 0; i < numbers.length; i++) {
+    const n = numbers[i];
+    kept[n] = { id: n, size: 2, name: names[n] };
+  }
+  return kept[7].id;
+});
+
+measure("Dict of 3, filled", () => {
+  let sum = 0;
+  for (let i = 0; i < numbers.length; i++) {
+    const n = numbers[i];
+    const small = new Map();
+    for (let step = 0; step < 3; step++) small.set(n + step, step);
+    sum += small.get(n + 2);
+  }
+  return sum;
+});
+
 measure("each over a Dict", () => {
   const ages = new Map(names.map((name, age) => [name, age]));
   let sum = 0;

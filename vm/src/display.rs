@@ -14,7 +14,7 @@ use crate::object::{MAX_LENGTH, Struct};
 use crate::value::Value;
 
 /// Appends the display, which may not be in NFC. Faults if it is longer than a String can be.
-#[inline]
+#[inline(always)]
 pub fn display(program: &Program, value: Value, out: &mut String) -> Outcome<()> {
     if let Some(text) = value.as_str() {
         out.push_str(text.as_str());

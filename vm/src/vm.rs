@@ -8,6 +8,7 @@ use aipo_compiler::hir::{FuncId, Program, Role};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
+use crate::bytecode::Targets;
 use crate::fault::{Outcome, Stop};
 use crate::heap::Heap;
 use crate::host::Host;
@@ -46,6 +47,8 @@ pub struct Vm {
     pub scratch: String,
     /// That of the activation which called the running primitive.
     pub context: Context,
+    /// The shapes of the structs that `copy` and `with` have met, as feedback for the native tier.
+    pub copied_shapes: Targets,
     pub(crate) linked: Linked,
     pub(crate) cursor: Cursor,
     pub(crate) running: Option<Task>,
@@ -75,6 +78,7 @@ impl Vm {
             roots: Rc::default(),
             scratch: String::new(),
             context: Context::default(),
+            copied_shapes: Targets::default(),
             linked: Linked::default(),
             cursor: Cursor::default(),
             running: None,

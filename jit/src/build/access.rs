@@ -31,6 +31,7 @@ enum Indexed {
     Bytes,
     LongText,
     ShortText,
+    AnyText,
 }
 
 impl Builder<'_> {
@@ -249,12 +250,14 @@ impl Builder<'_> {
             (Indexed::Bytes, Kinds::BYTES, by_position),
             (Indexed::LongText, Kinds::STRING, by_position && reads),
             (Indexed::ShortText, Kinds::STRING, by_position && reads),
+            (Indexed::AnyText, Kinds::STRING, by_position && reads),
         ];
         let cases: Vec<_> =
             candidates.iter().filter(|case| objects.overlaps(case.1) && case.2).map(|case| case.0).collect();
         let cover = match objects {
             _ if unseen => cases.is_empty(),
             Kinds::LIST => indices == Kinds::INT,
+            Kinds::STRING => reads && indices == Kinds::INT,
             Kinds::BYTES => indices == Kinds::INT && !backward,
             Kinds::DICT => reads && indices.is_only(PLAIN_KEYS),
             _ => false,
@@ -357,6 +360,11 @@ impl Builder<'_> {
                     [text, self.require_within(position, length)?, self.load(Location::TextBytes, &[text])];
                 let byte = self.load(Location::TextByte, &args);
                 self.character(byte)
+            }
+            Indexed::AnyText => {
+                let args =
+                    [self.require_kinds(object, Kinds::STRING)?, self.require_kinds(index, Kinds::INT)?];
+                self.compute("character", Kinds::STRING, &args)?
             }
             Indexed::ShortText => {
                 let ((bits, length), position) =

@@ -6,7 +6,7 @@ use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers::binary_helper;
 use aipo_vm::object::Struct;
-use aipo_vm::value::{Tag, encoding};
+use aipo_vm::value::{Shape, Tag, encoding};
 
 use super::{Builder, Ended, Path};
 use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, StateId, Type};
@@ -24,7 +24,8 @@ enum Operands {
     Strings,
     /// Two structs, which are one object or of different types.
     Structs,
-
+    /// Two structs of this shape.
+    Fields(Shape),
     /// The operand at this position is equal only to itself.
     Identity(usize),
 }
@@ -54,7 +55,8 @@ impl Builder<'_> {
             }
         }
         if matches!(operator, Equal | NotEqual) && (left & right).overlaps(Kinds::STRUCT) {
-            return (vec![Operands::Structs], left | right == Kinds::STRUCT && !self.site().irregular.get());
+            let cases = self.compared_shape().map(Operands::Fields).into_iter().chain([Operands::Structs]);
+            return (cases.collect(), left | right == Kinds::STRUCT && !self.site().irregular.get());
         }
         if unseen && self.request.trust > super::Trust::Full {
             let guess = |known: Kinds, other: Kinds| {
@@ -302,6 +304,12 @@ impl Builder<'_> {
                 }
                 let other = self.require_kinds(other, Kinds::ANY - Kinds::FAILURE)?;
                 self.add(Op::Same, &[other, unique])
+            }
+            Operands::Fields(shape) => {
+                return self.equal_fields([a, b], shape, |this, equal| {
+                    let holds = this.graph.flag(equal == (operator == Equal));
+                    this.conclude(holds, purpose)
+                });
             }
             Operands::Structs => {
                 let structs = [self.require_kinds(a, Kinds::STRUCT)?, self.require_kinds(b, Kinds::STRUCT)?];

@@ -113,9 +113,7 @@ impl Builder<'_> {
                 self.give(dst, dict)
             }
             Instr::NewDictLike { dst, values, template } => {
-                let mut values = self.get_all(values);
-                values.insert(0, self.constant(template));
-                self.compute_over("new_dict_like", Kinds::DICT, &values).and_then(|dict| self.give(dst, dict))
+                self.new_dict_like(dst, template, &self.get_all(values))
             }
             Instr::Put { dict, key, src } => {
                 self.perform(
@@ -183,7 +181,7 @@ impl Builder<'_> {
         }
     }
 
-    fn give(&mut self, dst: Out, value: Id) -> Path {
+    pub(super) fn give(&mut self, dst: Out, value: Id) -> Path {
         self.set(dst, value);
         self.next()
     }
@@ -238,7 +236,7 @@ impl Builder<'_> {
     }
 
     /// As `compute`, for a helper that takes any number of values.
-    fn compute_over(&mut self, name: &'static str, result: Kinds, values: &[Id]) -> Path<Id> {
+    pub(super) fn compute_over(&mut self, name: &'static str, result: Kinds, values: &[Id]) -> Path<Id> {
         let args: Vec<Id> =
             [self.int_word(values.len() as u32)].into_iter().chain(values.iter().copied()).collect();
         self.compute(name, result, &args)

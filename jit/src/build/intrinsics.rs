@@ -91,6 +91,12 @@ fn usual_cases(name: &str) -> Option<Vec<Intrinsic>> {
             let int: Intrinsic = |b, args| b.number(args[0], Kinds::INT).map(|float| b.boxed(float));
             return Some(vec![int, |b, args| b.require_kinds(args[0], Kinds::FLOAT)]);
         }
+        "is_struct" => {
+            let other: Intrinsic = |b, args| {
+                b.require_kinds(args[0], Kinds::ANY - Kinds::STRUCT).map(|_| b.graph.word(Value::FALSE))
+            };
+            return Some(vec![|b, args| b.is_plain_struct(args[0]), other]);
+        }
         "dict_has" => |b, args| {
             let table = b.require_kinds(args[0], TABLES)?;
             let entry = b.find_entry(table, args[1], PLAIN_KEYS)?;
@@ -118,20 +124,28 @@ impl Builder<'_> {
         if name == "fault" {
             return self.exit();
         }
+        if name == "copy_struct" {
+            let instance = self.get_all(site.args)[0];
+            let (shapes, cover) = self.copied_shapes(instance);
+            let fast = |this: &mut Self, shape| this.answer(site, |this| this.copy_struct(instance, shape));
+            return self.alternatives(shapes, cover, fast, |this| this.call_primitive(site, primitive));
+        }
         let is_traced = name == "may_suspend" && self.vm.tasks.has_listener();
         let Some((cases, always)) = intrinsic(name).filter(|_| !is_traced) else {
             return self.call_primitive(site, primitive);
         };
         let args = self.get_all(site.args);
-        let fast = |this: &mut Self, case: Intrinsic| {
-            let value = case(this, &args)?;
-            let waiting = this.waiting_state();
-            this.receive(site, value, waiting)
-        };
+        let fast = |this: &mut Self, case: Intrinsic| this.answer(site, |this| case(this, &args));
         // What the cases leave out is rare for numbers, and common for Strings and keys.
         let numeric = !name.starts_with("string") && !name.starts_with("dict");
         let cover = always || numeric && self.request.trust == Trust::Full;
         self.alternatives(cases, cover, fast, |this| this.call_primitive(site, primitive))
+    }
+
+    fn answer(&mut self, site: CallSite, build: impl FnOnce(&mut Self) -> Path<Id>) -> Path {
+        let value = build(self)?;
+        let waiting = self.waiting_state();
+        self.receive(site, value, waiting)
     }
 
     fn length(&mut self, value: Id, kinds: Kinds, location: Location) -> Path<Id> {

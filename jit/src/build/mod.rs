@@ -15,6 +15,7 @@ mod inlining;
 mod instructions;
 mod intrinsics;
 mod iteration;
+mod wholes;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

@@ -37,6 +37,7 @@ impl Graph {
                 Type { kinds: header.tag.kinds(), id: identified.then_some(header.id) }
             }
             Op::AllocateList => Type::of(Kinds::LIST),
+            Op::AllocateDict => Type::of(Kinds::DICT),
             Op::Helper(helper) => Type::of(helper.result),
             Op::Call(_) => Type::of(Kinds::ANY | Kinds::SENTINEL),
             _ => Type::of(op.repr().kinds()),
@@ -91,6 +92,9 @@ impl Graph {
             Op::Same => self.decide_same(first, args[1]),
             Op::Compare(comparison) if self.root(first) == self.root(args[1]) => {
                 Some(matches!(comparison, Comparison::Equal | Comparison::LessEqual))
+            }
+            Op::Compare(Comparison::Equal) if matches!(self[self.root(first)].op, Op::NewEntry(_)) => {
+                (self.as_int(args[1])? == 0).then_some(false)
             }
             Op::Compare(Comparison::Below) => {
                 Some((self.as_int(first)? as u64) < self.as_int(args[1])? as u64)

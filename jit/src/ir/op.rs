@@ -142,6 +142,10 @@ pub enum Op {
     Allocate(u64),
     /// `(elements...)`.
     AllocateList,
+    /// `(template, values...)`, none of which is callable.
+    AllocateDict,
+    /// `(new Dict, key, value)`: the address of the entry at this position, which holds those two.
+    NewEntry(u32),
     /// `(struct)`: clears these flags of its header.
     Finish(u8),
     /// `(List, its length)`: makes room for one more element. Gives a token.
@@ -161,9 +165,10 @@ impl Op {
     pub fn repr(self) -> Repr {
         use Op::*;
         match self {
-            Word(_) | Param | Register(..) | Box | FromBits(_) | Allocate(_) | AllocateList | Helper(_)
-            | Call(_) => Repr::Word,
-            Integer(_) | Context | Bits | Int(_) | Popcount | TextOrder | ToInt(_) | FindEntry => Repr::Int,
+            Word(_) | Param | Register(..) | Box | FromBits(_) | Allocate(_) | AllocateList
+            | AllocateDict | Helper(_) | Call(_) => Repr::Word,
+            Integer(_) | Context | Bits | Int(_) | Popcount | TextOrder | ToInt(_) | FindEntry
+            | NewEntry(_) => Repr::Int,
             Real(_) | Float(_) | ToFloat => Repr::Float,
             Flag(_)
             | Is(_)
@@ -191,7 +196,7 @@ impl Op {
             Param | Register(..) | Anchor | Guard(..) | Store(_) | Allocate(_) | AllocateList | Reserve => {
                 false
             }
-            Finish(_) | FindEntry | Helper(_) | Call(_) | StackHasRoom => false,
+            AllocateDict | NewEntry(_) | Finish(_) | FindEntry | Helper(_) | Call(_) | StackHasRoom => false,
             _ => true,
         }
     }
@@ -216,7 +221,7 @@ impl Op {
     /// The memory that it may change, other than the one location of a store.
     pub fn clobbers(self) -> Effects {
         match self {
-            Op::Allocate(_) | Op::AllocateList | Op::Reserve => Effects::STORAGE,
+            Op::Allocate(_) | Op::AllocateList | Op::AllocateDict | Op::Reserve => Effects::STORAGE,
             Op::Helper(helper) => helper.effects | Effects::STORAGE,
             Op::Finish(_) => Effects::CONSTRUCTION,
             Op::Call(_) => Effects::ALL,

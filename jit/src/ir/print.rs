@@ -135,6 +135,8 @@ impl Printer<'_> {
             Op::AllocateList => "allocate-list".into(),
             Op::Finish(_) => "finish".into(),
             Op::Reserve => "reserve".into(),
+            Op::AllocateDict => "allocate-dict".into(),
+            Op::NewEntry(position) => format!("new-entry {position}"),
             Op::FindEntry => "find-entry".into(),
             Op::Helper(helper) => format!("helper {}", helper.name),
             Op::Call(function) => function.map_or("call".into(), |function| format!("call {function}")),

@@ -75,6 +75,7 @@ impl Lowering<'_> {
                 Recipe::Record(Header::from_bits(header), parts())
             }
             Op::AllocateList if self.values[value].is_none() => Recipe::List(parts()),
+            Op::AllocateDict if self.values[value].is_none() => Recipe::Dict(parts()),
             _ => {
                 let (stored, position) =
                     (if node.op == Op::Box { node.args[0] } else { value }, description.stored.len());

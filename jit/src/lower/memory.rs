@@ -5,10 +5,11 @@ use std::mem::offset_of;
 use aipo_vm::heap::{Header, Run, cell_size, size_class};
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers;
+use aipo_vm::object::key::HASH_MULTIPLIER;
 use aipo_vm::object::list::{EMPTY_CAPACITY, INLINE_OFFSET, ListCell};
 use aipo_vm::object::record::field_offset;
 use aipo_vm::object::string::StringCell;
-use aipo_vm::object::table::{Entry, HASH_MULTIPLIER, TableCell};
+use aipo_vm::object::table::{Entry, TableCell};
 use aipo_vm::value::Tag;
 use aipo_vm::value::encoding::{INT_MASK, PAYLOAD_SHIFT, TAGGED};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -165,6 +166,33 @@ impl Lowering<'_> {
         self.tagged(Tag::LIST, cell)
     }
 
+    /// As `Table::with_values`.
+    pub(super) fn allocate_dict(&mut self, template: Id, values: &[Id]) -> clif::Value {
+        let entry = |position: usize| position * size_of::<Entry>();
+        let size = size_of::<TableCell>() + entry(values.len());
+        let (cell, template) =
+            (self.allocate(Header::new(Tag::DICT, 0, 0).bits(), size), self.cell(template));
+        let start = self.code.ins().iadd_imm_u(cell, size_of::<TableCell>() as i64);
+        self.write(Width::Full, start, cell, offset_of!(TableCell, entries));
+        for offset in (offset_of!(TableCell, slots)..size_of::<TableCell>()).step_by(8) {
+            let word = self.read(Width::Full, template, offset);
+            self.write(Width::Full, word, cell, offset);
+        }
+        let keys = self.read(Width::Full, template, offset_of!(TableCell, entries));
+        for (position, value) in values.iter().enumerate() {
+            let (key, value) = (self.read(Width::Word, keys, entry(position)), self.value(*value));
+            self.write(Width::Word, key, start, entry(position));
+            self.write(Width::Word, value, start, entry(position) + offset_of!(Entry, value));
+        }
+        self.tagged(Tag::DICT, cell)
+    }
+
+    pub(super) fn new_entry(&mut self, dict: Id, position: u32) -> clif::Value {
+        let (cell, offset) =
+            (self.cell(dict), size_of::<TableCell>() + position as usize * size_of::<Entry>());
+        self.code.ins().iadd_imm_u(cell, offset as i64)
+    }
+
     /// Goes on only if the value is not 0, and otherwise to a block with these arguments.
     fn unless_zero(&mut self, value: clif::Value, other: clif::Block, args: &[clif::BlockArg]) {
         let next = self.code.create_block();
@@ -197,11 +225,11 @@ impl Lowering<'_> {
         (self.code.ins().select(is_long, twin, word), self.code.ins().select(is_long, stored_hash, hash))
     }
 
-    /// Probes for a key that matches by its word, or by that of its twin. A long String that is not
-    /// found so, and a boxed key on the way, are left to the helper.
+    /// Probes for a key that matches by its word, or by that of its twin. Another word with the
+    /// same hash, and a long String that has no hash yet, are left to the helper.
     pub(super) fn find_entry(&mut self, table: Id, key_id: Id) -> clif::Value {
         let (cell, original) = (self.cell(table), self.value(key_id));
-        let [probe, free, general, done] = [(); 4].map(|()| self.code.create_block());
+        let [probe, other, general, done] = [(); 4].map(|()| self.code.create_block());
         let may_be_long =
             self.graph.as_word(key_id).map_or(self.graph.kinds(key_id) != Kinds::INT, |key| key.is_object());
         let is_long = may_be_long.then(|| self.has_tag(original, Tag::STRING));
@@ -209,6 +237,7 @@ impl Lowering<'_> {
         let mask = self.read(Width::Half, cell, offset_of!(TableCell, mask));
         let slots = self.read(Width::Full, cell, offset_of!(TableCell, slots));
         let entries = self.read(Width::Full, cell, offset_of!(TableCell, entries));
+        let hash_bits = self.code.ins().band_not(hash, mask);
         self.code.ins().jump(probe, &[hash.into()]);
 
         self.switch_to(probe, false);
@@ -216,21 +245,24 @@ impl Lowering<'_> {
         let index = self.code.ins().band(position, mask);
         let offset = self.code.ins().ishl_imm_u(index, 2);
         let slot = self.code.ins().iadd(slots, offset);
-        let number = self.read(Width::Half, slot, 0);
-        self.unless_zero(number, free, &[]);
-        let offset = self.code.ins().imul_imm_u(number, size_of::<Entry>() as i64);
-        let after = self.code.ins().iadd(entries, offset);
-        let entry = self.code.ins().iadd_imm_s(after, -(size_of::<Entry>() as i64));
+        let slot = self.read(Width::Half, slot, 0);
+        let number = self.code.ins().bxor(slot, hash_bits);
+        let index = self.code.ins().iadd_imm_s(number, -1);
+        let has_hash = self.code.ins().icmp(IntCC::UnsignedLessThan, index, mask);
+        self.unless_zero(has_hash, other, &[]);
+        let offset = self.code.ins().imul_imm_u(index, size_of::<Entry>() as i64);
+        let entry = self.code.ins().iadd(entries, offset);
         let stored = self.read(Width::Word, entry, offset_of!(Entry, key));
-        let differs = self.code.ins().icmp(IntCC::NotEqual, stored, key);
-        self.unless_zero(differs, done, &[entry.into()]);
-        let (is_boxed, next) = (self.has_tag(stored, Tag::KEY), self.code.ins().iadd_imm_u(position, 1));
-        self.code.ins().brif(is_boxed, general, &[], probe, &[next.into()]);
+        let same = self.code.ins().icmp(IntCC::Equal, stored, key);
+        self.code.ins().brif(same, done, &[entry.into()], general, &[]);
 
-        self.switch_to(free, false);
+        self.switch_to(other, false);
+        let (is_free, next) =
+            (self.code.ins().icmp_imm_u(IntCC::Equal, slot, 0), self.code.ins().iadd_imm_u(position, 1));
+        self.unless_zero(is_free, probe, &[next.into()]);
         let missing = [self.int(0).into()];
         match is_long {
-            Some(is_long) => self.code.ins().brif(is_long, general, &[], done, &missing),
+            Some(_) => self.code.ins().brif(hash, done, &missing, general, &[]),
             None => self.code.ins().jump(done, &missing),
         };
         self.switch_to(general, true);

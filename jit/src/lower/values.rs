@@ -48,6 +48,8 @@ impl Lowering<'_> {
             Op::Load(location, _) => self.load(location, &node.args),
             Op::Allocate(header) => self.allocate_record(header, &node.args),
             Op::AllocateList => self.allocate_list(&node.args),
+            Op::AllocateDict => self.allocate_dict(node.args[0], &node.args[1..]),
+            Op::NewEntry(position) => self.new_entry(node.args[0], position),
             Op::FindEntry => self.find_entry(node.args[0], node.args[1]),
             Op::SameText => self.same_text(node.args[0], node.args[1]),
             Op::Helper(helper) => self.call_helper(helper, &node.args),

@@ -162,6 +162,15 @@ impl Pass {
                 }
                 _ => {}
             },
+            (Op::AllocateDict, _) => {
+                known.push((own(Location::TableSize, None), graph.int(args.len() as i64 - 1)));
+                known.push((own(Location::TableFlags, None), graph.int(0)));
+            }
+            (Op::NewEntry(_), _) => {
+                let in_dict = |location, arg| Address { location, args: [Some(args[0]), Some(arg)] };
+                known.push((in_dict(None, args[1]), id));
+                known.push((in_dict(Some(Location::EntryValue), id), args[2]));
+            }
             (Op::AllocateList, _) => {
                 known.push((own(Location::ListLength, None), graph.int(args.len() as i64)));
                 known.push((own(Location::Locks, None), graph.int(0)));

@@ -84,7 +84,11 @@ impl Vm {
             }
             Instr::NewDict { dst, capacity } => done(dst, self.new_dict(capacity as usize)),
             Instr::NewDictLike { dst, values, template } => {
-                done(dst, self.new_dict_like(template, frame.values(values)))
+                let dict = self.new_dict_like(template, frame.values(values));
+                if dict.as_table().is_some_and(|dict| dict.may_hold_callable()) {
+                    self.site().irregular.set(true);
+                }
+                done(dst, dict)
             }
             Instr::Put { dict, key, src } => {
                 let dict = frame.get(dict).as_table().expect("the literal has made it");
@@ -208,6 +212,9 @@ impl Vm {
         self.cursor.op().feedback.note(a.profile(), b.profile());
         if a.kinds() | b.kinds() == Kinds::STRUCT {
             self.site().irregular.set(true);
+            if a.as_struct().is_some_and(|instance| !instance.is_opaque()) {
+                self.site().shapes.note(a.shape().0);
+            }
         }
         (a, b)
     }

@@ -27,7 +27,7 @@ pub(super) fn fingerprint(root: Value) -> Fingerprint {
     let mut written = 0;
     while let Some(&node) = order.get(written) {
         let Node { label, children } = &nodes[node];
-        print.bytes.extend_from_slice(&label.bytes);
+        print.words.extend_from_slice(&label.words);
         print.pinned.extend_from_slice(&label.pinned);
         for &child in children {
             print.write_word(*numbers[classes[child]].get_or_insert_with(|| {
@@ -68,7 +68,7 @@ fn classes_of(nodes: &[Node]) -> Vec<usize> {
     let mut parents = vec![Vec::new(); nodes.len()];
     for (number, node) in nodes.iter().enumerate() {
         let fresh = by_label.len();
-        classes.push(*by_label.entry(&node.label.bytes[..]).or_insert(fresh));
+        classes.push(*by_label.entry(&node.label.words[..]).or_insert(fresh));
         node.children.iter().for_each(|&child| parents[child].push(number));
     }
     let mut sizes = vec![0; by_label.len()];

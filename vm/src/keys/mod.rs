@@ -9,34 +9,40 @@ mod graph;
 use smallvec::SmallVec;
 
 use crate::fault::Outcome;
-use crate::object::{Struct, check_length};
-use crate::value::{MAX_INT, Tag, Value};
+use crate::object::{Struct, Table, check_length};
+use crate::value::{Tag, Value};
 
 const DEEPEST_TREE: usize = 128;
-const LARGEST_TREE: usize = 1 << 20;
+/// In words.
+const LARGEST_TREE: usize = 1 << 17;
 
 /// An encoding of a value's present content. Two are the same exactly if the values are equal.
 #[derive(Default)]
 pub struct Fingerprint {
-    pub bytes: SmallVec<[u8; 64]>,
-    /// The objects that `bytes` names by address, which must live as long as it does.
+    pub words: SmallVec<[u64; 16]>,
+    /// The objects that `words` names by address, which must live as long as it does.
     pub pinned: Vec<Value>,
 }
 
 impl Fingerprint {
-    /// Faults only if the encoding is longer than a collection can be.
-    pub fn of(key: Value) -> Outcome<Fingerprint> {
-        let mut print = Fingerprint::default();
-        if !print.write_leaf(key) && print.write_tree(key, 0).is_none() {
-            print = graph::fingerprint(key);
+    /// Fills an empty one. Faults only if the encoding is longer than a collection can be.
+    #[inline]
+    pub fn write(&mut self, key: Value) -> Outcome<()> {
+        if !self.write_leaf(key) && self.write_tree(key, 0).is_none() {
+            *self = graph::fingerprint(key);
         }
-        check_length(print.bytes.len() / size_of::<Value>())?;
-        Ok(print)
+        check_length(self.words.len())
+    }
+
+    /// The word that stands for a value outside the heap: the Int that it equals, or else itself.
+    #[inline(always)]
+    pub fn word_of(value: Value) -> Value {
+        let integral = value.as_number().filter(|number| *number as i64 as f64 == *number);
+        integral.and_then(|number| Value::checked_int(number as i64)).unwrap_or(value)
     }
 
     fn write_tree(&mut self, container: Value, depth: usize) -> Option<()> {
-        let fits = |print: &Fingerprint| print.bytes.len() <= LARGEST_TREE;
-        (depth < DEEPEST_TREE && fits(self)).then_some(())?;
+        (depth < DEEPEST_TREE && self.words.len() <= LARGEST_TREE).then_some(())?;
         self.write_container(container, |print, inner| print.write_tree(inner, depth + 1))
     }
 
@@ -58,19 +64,7 @@ impl Fingerprint {
             instance.fields().try_for_each(|field| write_part(self, field))
         } else if let Some(table) = container.as_table() {
             self.write_header(if table.is_set() { Tag::SET } else { Tag::DICT }, table.len());
-            let mut entries = Vec::with_capacity(table.len());
-            for (key, value) in table.stored() {
-                let mut print = Fingerprint::default();
-                print.write_leaf(key.form());
-                self.pinned.append(&mut print.pinned);
-                self.pinned.extend(key.pinned());
-                entries.push((print.bytes, value));
-            }
-            entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-            entries.into_iter().try_for_each(|(key, value)| {
-                self.bytes.extend_from_slice(&key);
-                write_part(self, value)
-            })
+            self.write_keys(table).into_iter().try_for_each(|value| write_part(self, value))
         } else {
             let method = container.as_function()?;
             self.write_header(Tag::BOUND, method.id().as_u32() as usize);
@@ -78,29 +72,47 @@ impl Fingerprint {
         }
     }
 
+    /// Writes a table's keys in an order that their insertion does not affect, and gives its values in that order.
+    #[inline(never)]
+    fn write_keys(&mut self, table: Table) -> Vec<Value> {
+        let mut entries = Vec::with_capacity(table.len());
+        for (key, value) in table.stored() {
+            let mut print = Fingerprint::default();
+            match key.form() {
+                Some(form) => print.words.extend_from_slice(form),
+                None => _ = print.write_leaf(key.original()),
+            }
+            self.pinned.extend(print.pinned.into_iter().chain(key.pinned()));
+            entries.push((print.words, value));
+        }
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        entries.iter().for_each(|(key, _)| self.words.extend_from_slice(key));
+        entries.into_iter().map(|(_, value)| value).collect()
+    }
+
     /// Writes a value unless the values inside it count, and says whether it did.
     #[inline(always)]
     fn write_leaf(&mut self, value: Value) -> bool {
         if value.is_int() {
             self.write_word(value.bits());
-            return true;
-        }
-        self.write_other_leaf(value)
-    }
-
-    fn write_other_leaf(&mut self, value: Value) -> bool {
-        if value.as_list().is_some()
-            || value.as_table().is_some()
+        } else if value.as_list().is_some()
             || value.as_struct().is_some_and(|instance| !instance.is_opaque() && !instance.is_unit())
+            || value.as_table().is_some()
             || value.as_function().is_some_and(|function| function.is_builtin_bound())
         {
             return false;
+        } else {
+            self.write_other_leaf(value);
         }
-        if let Some(number) = value.as_number() {
-            self.write_number(number);
-        } else if !value.is_object() || value.as_struct().is_some_and(Struct::is_unit) {
+        true
+    }
+
+    fn write_other_leaf(&mut self, value: Value) {
+        if !value.is_object() || value.as_struct().is_some_and(Struct::is_unit) {
             // A unit variant lives as long as the program, so it needs no pin.
-            self.write_word(value.bits());
+            self.write_word(Fingerprint::word_of(value).bits());
+        } else if let Some(float) = value.as_float() {
+            self.write_float(Tag::HUGE_FLOAT, float);
         } else if let Some(text) = value.as_str() {
             self.write_bytes(Tag::STRING, text.as_str().as_bytes());
         } else if let Some(bytes) = value.as_bytes() {
@@ -112,8 +124,7 @@ impl Fingerprint {
             self.write_word(range.start() as u64);
             self.write_word(range.end() as u64);
         } else if let Some(seconds) = value.as_duration() {
-            self.write_header(Tag::DURATION, 0);
-            self.write_number(seconds);
+            self.write_float(Tag::DURATION, seconds);
         } else if let Some(method) = value.as_function()
             && let Some(receiver) = method.receiver()
         {
@@ -122,16 +133,12 @@ impl Fingerprint {
         } else {
             self.write_identity(value);
         }
-        true
     }
 
-    fn write_number(&mut self, number: f64) {
-        if number.abs() <= MAX_INT as f64 && number as i64 as f64 == number {
-            self.write_word(Value::int(number as i64).bits());
-        } else {
-            self.write_header(Tag::HUGE_FLOAT, 0);
-            self.write_word(number.to_bits());
-        }
+    fn write_float(&mut self, tag: Tag, float: f64) {
+        self.write_header(tag, 0);
+        // Adding zero drops the sign of a negative one.
+        self.write_word((float + 0.0).to_bits());
     }
 
     fn write_identity(&mut self, object: Value) {
@@ -141,16 +148,19 @@ impl Fingerprint {
 
     fn write_bytes(&mut self, tag: Tag, bytes: &[u8]) {
         self.write_header(tag, bytes.len());
-        self.bytes.extend_from_slice(bytes);
+        let (words, rest) = bytes.as_chunks();
+        self.words.extend(words.iter().copied().map(u64::from_le_bytes));
+        self.write_word(rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)));
     }
 
     /// A word that no value outside the heap has, since its tag is that of an object.
+    #[inline(always)]
     fn write_header(&mut self, tag: Tag, detail: usize) {
         self.write_word(Value::tagged(tag, detail as u64).bits());
     }
 
     #[inline(always)]
     fn write_word(&mut self, word: u64) {
-        self.bytes.extend_from_slice(&word.to_le_bytes());
+        self.words.push(word);
     }
 }

@@ -42,6 +42,8 @@ pub enum Recipe {
     /// An object that native code did not need to allocate.
     Record(Header, Vec<usize>),
     List(Vec<usize>),
+    /// The template, and then the values.
+    Dict(Vec<usize>),
 }
 
 pub struct ExitFrame {
@@ -117,6 +119,10 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, context: Context) -> Va
             }
             Recipe::List(items) => {
                 vm.heap.list(&items.iter().map(|item| made[*item]).collect::<Vec<_>>()).value()
+            }
+            Recipe::Dict(parts) => {
+                let values: Vec<Value> = parts[1..].iter().map(|value| made[*value]).collect();
+                vm.new_dict_like(made[parts[0]], &values)
             }
         });
     }

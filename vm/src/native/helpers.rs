@@ -33,6 +33,7 @@ primitives![
     not,
     concatenate,
     index,
+    character,
     slice,
     slice_text,
     has_index_hook,
@@ -101,6 +102,11 @@ fn concatenate(vm: &mut Vm, head: Str, tail: Str) -> Outcome<Str> {
 
 fn index(vm: &mut Vm, object: Value, index: Value) -> Outcome<Value> {
     vm.index(object, index)
+}
+
+#[inline(always)]
+fn character(vm: &mut Vm, text: Str, index: i64) -> Outcome<Value> {
+    vm.character(text, index)
 }
 
 fn slice(vm: &mut Vm, object: Value, start: i64, end: i64) -> Outcome<Value> {

@@ -3,6 +3,7 @@
 //! A handle is a [`Value`] whose tag has been checked. It is as long-lived as the value: see there.
 
 pub mod bytes;
+pub mod key;
 pub mod list;
 pub(crate) mod positions;
 pub mod record;

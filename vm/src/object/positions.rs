@@ -1,12 +1,16 @@
 //! Finds code points in non-ASCII Strings in constant time.
 //!
-//! For the last few Strings indexed it keeps the byte offset of every 32nd code point, as far as
-//! they have been needed, and the position last asked for.
+//! One near either end is found by scanning. For the last few Strings indexed elsewhere it keeps the
+//! byte offset of every code point, as far as they have been needed, in a little over a byte each.
 
 use super::Str;
+use super::string::{char_width, word_at};
 use crate::heap::Marker;
 
-const STRIDE: usize = 32;
+/// This many code points from an end are scanned for.
+const NEAR: usize = 16;
+/// The code points of a block start within 256 bytes.
+const BLOCK: usize = 64;
 const REMEMBERED: usize = 8;
 
 #[derive(Default)]
@@ -19,49 +23,89 @@ struct Index {
     /// It keeps the bytes alive, which other Strings may start at too.
     string: Str,
     start: usize,
-    offsets: Vec<u32>,
-    /// A code point's position, and its offset.
-    last: (usize, usize),
+    /// The offset of each block.
+    blocks: Vec<u32>,
+    /// That of each code point, from the start of its block.
+    distances: Vec<u8>,
+    /// That of the first code point which is not listed yet.
+    end: usize,
 }
 
-/// The offset `count` code points after another.
-#[inline]
-fn skip(text: &[u8], mut offset: usize, count: usize) -> usize {
-    for _ in 0..count {
-        offset += text[offset].leading_ones().max(1) as usize;
+impl Index {
+    #[inline(always)]
+    fn offset(&self, position: usize) -> Option<usize> {
+        Some(usize::from(*self.distances.get(position)?) + *self.blocks.get(position / BLOCK)? as usize)
     }
-    offset
+
+    fn extend(&mut self, text: &[u8], count: usize) {
+        for position in self.distances.len()..count {
+            if position % BLOCK == 0 {
+                self.blocks.push(self.end as u32);
+            }
+            self.distances.push((self.end - self.blocks[position / BLOCK] as usize) as u8);
+            self.end += char_width(text[self.end]);
+        }
+    }
+}
+
+/// Counts the bytes that start a code point, eight at a time.
+#[inline(always)]
+fn scan(text: &[u8], mut position: usize) -> usize {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let mut offset = 0;
+    loop {
+        let word = word_at(text, offset);
+        let running_counts = ((!word >> 7 | word >> 6) & EACH_BYTE).wrapping_mul(EACH_BYTE);
+        let count = (running_counts >> 56) as usize;
+        if position < count {
+            let beyond = (running_counts + (0x7F - position as u64) * EACH_BYTE) & (EACH_BYTE << 7);
+            return offset + beyond.trailing_zeros() as usize / 8;
+        }
+        (position, offset) = (position - count, offset + 8);
+    }
 }
 
 impl Positions {
+    /// For a position up to the length.
+    #[inline(always)]
     pub fn byte_offset(&mut self, string: Str, position: usize) -> usize {
         let text = string.as_str().as_bytes();
-        if position == string.char_len() {
-            return text.len();
-        } else if position < STRIDE / 4 || text.len() < 2 * STRIDE {
-            return skip(text, 0, position);
+        if position < NEAR {
+            return scan(text, position);
+        }
+        let index = self.indices.iter().find(|index| index.start == text.as_ptr() as usize);
+        index
+            .and_then(|index| index.offset(position))
+            .unwrap_or_else(|| self.unlisted_offset(string, position))
+    }
+
+    #[inline(never)]
+    fn unlisted_offset(&mut self, string: Str, position: usize) -> usize {
+        let (text, length) = (string.as_str(), string.char_len());
+        if length - position < NEAR {
+            return text
+                .char_indices()
+                .rev()
+                .take(length - position)
+                .last()
+                .map_or(text.len(), |last| last.0);
         }
         let index = self.index_of(string);
-        let (known, offset) = if position.wrapping_sub(index.last.0) < STRIDE / 2 {
-            index.last
-        } else {
-            while index.offsets.len() <= position / STRIDE {
-                let last = index.offsets[index.offsets.len() - 1];
-                index.offsets.push(skip(text, last as usize, STRIDE) as u32);
-            }
-            (position - position % STRIDE, index.offsets[position / STRIDE] as usize)
-        };
-        index.last = (position, skip(text, offset, position - known));
-        index.last.1
+        index.extend(text.as_bytes(), (position + 1).next_multiple_of(BLOCK).min(length));
+        index.offset(position).expect("it has just been listed")
     }
 
     fn index_of(&mut self, string: Str) -> &mut Index {
         let start = string.as_str().as_ptr() as usize;
         if let Some(found) = self.indices.iter().position(|index| index.start == start) {
-            self.indices.swap(0, found);
+            self.indices[..=found].rotate_right(1);
         } else {
-            self.indices.truncate(REMEMBERED - 1);
-            self.indices.insert(0, Index { string, start, offsets: vec![0], last: (0, 0) });
+            let oldest = self.indices.drain(self.indices.len().min(REMEMBERED - 1)..).next();
+            let (mut blocks, mut distances) =
+                oldest.map(|old| (old.blocks, old.distances)).unwrap_or_default();
+            blocks.clear();
+            distances.clear();
+            self.indices.insert(0, Index { string, start, blocks, distances, end: 0 });
         }
         &mut self.indices[0]
     }

@@ -4,9 +4,12 @@
 //! equal only if their words are. A longer one holds its bytes in its cell or, if it came from
 //! repeated appending, is a prefix of a buffer that the next append extends in place.
 
+use std::cmp::Ordering;
+use std::hash::Hasher;
 use std::ops::Range;
 use std::ptr;
 
+use rustc_hash::FxHasher;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
@@ -60,8 +63,14 @@ impl Heap {
     /// From text that is known to be ASCII.
     #[inline]
     pub fn ascii(&mut self, text: &str) -> Str {
-        debug_assert!(text.is_ascii());
-        Str::short(text).unwrap_or_else(|| self.long_string(text, "", text.len(), 0))
+        self.counted(text, text.len())
+    }
+
+    /// From text in NFC that is known to have `chars` code points.
+    #[inline(always)]
+    pub(crate) fn counted(&mut self, text: &str, chars: usize) -> Str {
+        debug_assert_eq!(count_chars(text), chars);
+        Str::short(text).unwrap_or_else(|| self.long_string(text, "", chars, 0))
     }
 
     #[inline(always)]
@@ -113,7 +122,7 @@ impl Heap {
     fn append_unchanged(&mut self, head: Str, tail: &str, chars: usize) -> Str {
         let (start, length) = (head.byte_len(), head.byte_len() + tail.len());
         if length <= LONGEST_SHORT {
-            return Str::from_payload(length, head.0.payload() | pack(tail) << (8 * start));
+            return Str::from_payload(length, head.0.payload() | pack(tail.as_bytes()) << (8 * start));
         }
         let chars = head.char_len() + chars;
         if length < SHORTEST_SHARED || !head.has_flag(WAS_APPENDED) || tail.len() > start {
@@ -148,8 +157,11 @@ fn is_below_marks(text: &str) -> bool {
 }
 
 /// Whether normalising never joins or reorders this character with what precedes it.
-fn starts_segment(character: char) -> bool {
-    canonical_combining_class(character) == 0 && is_nfc_quick([character].into_iter()) == IsNormalized::Yes
+#[inline]
+pub(crate) fn starts_segment(character: char) -> bool {
+    character < '\u{300}'
+        || canonical_combining_class(character) == 0
+            && is_nfc_quick([character].into_iter()) == IsNormalized::Yes
 }
 
 #[inline]
@@ -225,15 +237,38 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     }
 }
 
-/// The bytes of a short text, first byte lowest.
+/// Up to eight bytes, the first lowest.
 #[inline(always)]
-fn pack(text: &str) -> u64 {
-    let (bytes, length) = (text.as_bytes(), text.len());
+fn pack(bytes: &[u8]) -> u64 {
+    let (length, half) = (bytes.len(), |half: &[u8; 4]| u64::from(u32::from_le_bytes(*half)));
     let at = |index: usize| u64::from(bytes[index]) << (8 * index);
-    match (bytes.first_chunk(), length) {
-        (Some(first), _) => u64::from(u32::from_le_bytes(*first)) | at(length - 2) | at(length - 1),
+    match (bytes.first_chunk().zip(bytes.last_chunk()), length) {
+        (Some((first, last)), _) => half(first) | half(last) << (8 * (length - 4)),
         (None, 0) => 0,
         (None, _) => at(0) | at(length / 2) | at(length - 1),
+    }
+}
+
+/// The eight bytes at an offset, the first lowest, and zeros for those past the end.
+#[inline(always)]
+pub(super) fn word_at(bytes: &[u8], offset: usize) -> u64 {
+    let start = offset.min(bytes.len().saturating_sub(8));
+    let word = bytes[start..].first_chunk().map_or_else(|| pack(bytes), |word| u64::from_le_bytes(*word));
+    word.unbounded_shr(8 * (offset - start) as u32)
+}
+
+/// The bytes of the code point that starts with this one, or 0 if none does.
+#[inline(always)]
+pub(super) fn char_width(first: u8) -> usize {
+    (0x4322_0000_1111_1111_u64 >> (first >> 4 << 2) & 7) as usize
+}
+
+impl StringCell {
+    /// The long String whose cell holds this one's bytes: itself, or an equal one that it has met as
+    /// a Dict's key. It is no String at all if this one shares a buffer, and then is only compared.
+    #[inline(always)]
+    pub(super) fn twin(&self) -> Value {
+        Value::object(Tag::STRING, self.bytes.wrapping_sub(size_of::<StringCell>()).cast())
     }
 }
 
@@ -247,7 +282,7 @@ impl Str {
 
     #[inline(always)]
     fn short(text: &str) -> Option<Str> {
-        (text.len() <= LONGEST_SHORT).then(|| Str::from_payload(text.len(), pack(text)))
+        (text.len() <= LONGEST_SHORT).then(|| Str::from_payload(text.len(), pack(text.as_bytes())))
     }
 
     #[inline]
@@ -322,11 +357,11 @@ impl Str {
                 && same_bytes(self.as_str().as_bytes(), other.as_str().as_bytes())
     }
 
-    /// The long String whose cell holds this one's bytes: itself, or an equal one that it has met as
-    /// a Dict's key. It is no String at all if this one shares a buffer, and then is only compared.
+    /// By code points, which is how UTF-8 sorts. The first eight bytes mostly decide.
     #[inline(always)]
-    pub(super) fn twin(self) -> Str {
-        Str(Value::object(Tag::STRING, self.cell().bytes.wrapping_sub(size_of::<StringCell>()).cast()))
+    pub fn order(self, other: Str) -> Ordering {
+        let (a, b) = (self.as_str().as_bytes(), other.as_str().as_bytes());
+        word_at(a, 0).swap_bytes().cmp(&word_at(b, 0).swap_bytes()).then_with(|| a.cmp(b))
     }
 
     /// Makes an equal long String this one's twin, so that they next match by address.
@@ -341,13 +376,15 @@ impl Str {
     #[inline]
     pub(super) fn long_hash(self) -> u32 {
         if self.cell().header.id == 0 {
-            self.cell().header.id = super::table::hash_bytes(self.as_str().as_bytes());
+            let mut hasher = FxHasher::default();
+            hasher.write(self.as_str().as_bytes());
+            self.cell().header.id = (hasher.finish() as u32).max(1);
         }
         self.cell().header.id
     }
 
     /// Where a code point starts, for an index up to the length.
-    #[inline]
+    #[inline(always)]
     pub fn byte_offset(self, heap: &mut Heap, index: usize) -> usize {
         if self.is_ascii() { index } else { heap.positions.byte_offset(self, index) }
     }
@@ -356,13 +393,19 @@ impl Str {
     #[inline(always)]
     pub fn slice(self, heap: &mut Heap, range: Range<usize>) -> Str {
         let bytes = self.byte_offset(heap, range.start)..self.byte_offset(heap, range.end);
-        let text = &self.as_str()[bytes];
-        Str::short(text).unwrap_or_else(|| heap.long_string(text, "", range.len(), 0))
+        heap.counted(&self.as_str()[bytes], range.len())
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn char_at(self, heap: &mut Heap, index: usize) -> Option<Str> {
+        if index < self.char_len() { self.char_at_byte(self.byte_offset(heap, index)) } else { None }
+    }
+
+    #[inline(always)]
     pub fn char_at_byte(self, offset: usize) -> Option<Str> {
-        self.as_str().get(offset..)?.chars().next().map(Str::from_char)
+        let bytes = self.as_str().as_bytes();
+        let width = char_width(*bytes.get(offset)?);
+        (width > 0).then(|| Str::from_payload(width, word_at(bytes, offset) & ((1 << (8 * width)) - 1)))
     }
 }
 
@@ -371,7 +414,7 @@ impl Str {
 pub(super) unsafe fn trace(cell: *mut Header, marker: &mut Marker) {
     let string = Str(Value::object(Tag::STRING, cell));
     if !string.has_flag(SHARES_BUFFER) {
-        marker.mark(string.twin().value());
+        marker.mark(string.cell().twin());
     } else {
         Buffer::holding(string.cell().bytes.cast::<Room>().wrapping_sub(1)).mark(marker);
     }

@@ -1,29 +1,25 @@
 //! Dicts and Sets: entries in insertion order, and an open-addressed index into them.
 //!
-//! A removed entry stays as a gap until the table is rebuilt. Most keys match by their word, and
-//! long Strings by their bytes. Any other key is stored in a box, beside its canonical form: the
-//! Int that a Float or Byte equals, or the fingerprint of what a compound key held at the time.
+//! A removed entry stays as a gap until the table is rebuilt. A Dict made by a literal holds its
+//! entries in its own cell and borrows the index of the literal's template. It is full, so it is
+//! rebuilt before anything could write to that index.
 
-use std::hash::Hasher;
-
-use rustc_hash::FxHasher;
-
-use super::record::Record;
-use super::{Buffer, Str, Struct, check_length, handle};
+use super::key::{Canonical, StoredKey, is_its_own_form, likely_word_and_hash};
+use super::{Buffer, check_length, handle};
 use crate::fault::Outcome;
 use crate::heap::{Header, Heap, Marker};
-use crate::keys::Fingerprint;
 use crate::kinds::Kinds;
-use crate::value::{MAX_INT, Tag, Value};
+use crate::value::{Tag, Value};
 
-/// Some key is or was in a box, so a look-up cannot go by words alone.
-pub const HAS_BOXED_KEYS: u8 = Header::OWN;
+/// The entries and slots are in a buffer of the table's own.
+const HAS_BUFFER: u8 = Header::OWN;
 /// Some value is or was callable, so an entry may hide a method.
 pub const HOLDS_CALLABLE: u8 = Header::OWN << 1;
-/// A word's hash is the top half of its product with this.
-pub const HASH_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 
-static NO_SLOTS: [u32; 2] = [0; 2];
+/// At these capacities a collision costs more than the memory that makes it rarer.
+const SPARSE: std::ops::RangeInclusive<usize> = 16..=8192;
+
+static NO_SLOTS: [u32; 1] = [0];
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -37,15 +33,17 @@ pub struct Entry {
 pub struct TableCell {
     pub header: Header,
     pub entries: *mut Entry,
-    /// Twice as many as `capacity`: 0 for a free slot, or else an entry's position plus one.
+    /// At least twice as many as `capacity`. A free one is 0. Any other has an entry's position plus
+    /// one within the mask and its key's hash outside it, so a probe reads few entries but its own.
     pub slots: *mut u32,
     pub live: u32,
     /// Entries and gaps.
-    pub used: u32,
+    used: u32,
     /// One less than the number of slots.
     pub mask: u32,
     /// All before this position are gaps.
     first: u32,
+    capacity: usize,
 }
 
 handle! {
@@ -53,130 +51,32 @@ handle! {
     Table, as_table, |value| value.has_tag(Tag::DICT) || value.has_tag(Tag::SET)
 }
 
-/// A key as a table holds it, which is as it was when it was inserted.
-#[derive(Clone, Copy)]
-pub(crate) struct StoredKey(Value);
+enum Probe {
+    Found(*mut Entry),
+    /// The slot that the key would take.
+    Vacant(*mut u32),
+}
 
-impl StoredKey {
-    /// The key itself, the Int that it equals, or its fingerprint as Bytes.
-    pub fn form(self) -> Value {
-        if self.0.has_tag(Tag::KEY) { Record::of(self.0).get(1) } else { self.0 }
-    }
-
-    /// What keeps alive the objects that its fingerprint names by address.
-    pub fn pinned(self) -> Option<Value> {
-        self.0.has_tag(Tag::KEY).then(|| Record::of(self.0).get(2)).filter(|pinned| !pinned.is_none())
-    }
-
+impl Probe {
     #[inline(always)]
-    fn hash(self) -> u32 {
-        match self.0.as_str() {
-            Some(text) if text.is_long() => text.long_hash(),
-            _ if self.0.has_tag(Tag::KEY) => Record::of(self.0).header().id,
-            _ => hash_word(self.0),
-        }
+    fn entry(self) -> Option<*mut Entry> {
+        if let Probe::Found(entry) = self { Some(entry) } else { None }
     }
-
-    fn matches(self, other: StoredKey) -> bool {
-        let (a, b) = (self.form(), other.form());
-        a == b
-            || a.as_str().zip(b.as_str()).is_some_and(|(a, b)| a.equals(b))
-            || a.as_bytes().zip(b.as_bytes()).is_some_and(|(a, b)| a.content() == b.content())
-    }
-}
-
-/// What a key is matched by.
-#[derive(Clone, Copy)]
-enum Canonical<'a> {
-    Word(Value),
-    Text(Str),
-    Print(&'a Fingerprint),
-}
-
-impl Canonical<'_> {
-    #[inline(always)]
-    fn hash(self) -> u32 {
-        match self {
-            Canonical::Word(word) => hash_word(word),
-            Canonical::Text(text) => text.long_hash(),
-            Canonical::Print(print) => hash_bytes(&print.bytes),
-        }
-    }
-
-    #[inline(always)]
-    fn matches(self, hash: u32, stored: Value) -> bool {
-        let boxed = || stored.has_tag(Tag::KEY).then(|| Record::of(stored));
-        match self {
-            Canonical::Word(word) => stored == word || boxed().is_some_and(|boxed| boxed.get(1) == word),
-            Canonical::Text(text) => {
-                stored == text.twin().value()
-                    || stored.has_tag(Tag::STRING) && is_same_text(text, hash, stored)
-            }
-            Canonical::Print(print) => boxed().is_some_and(|boxed| {
-                boxed.header().id == hash
-                    && boxed.get(1).as_bytes().is_some_and(|bytes| bytes.content() == &print.bytes[..])
-            }),
-        }
-    }
-}
-
-#[inline(always)]
-fn is_same_text(text: Str, hash: u32, stored: Value) -> bool {
-    let equal = stored.as_str().filter(|stored| stored.long_hash() == hash && stored.equals(text));
-    equal.inspect(|stored| text.pair_with(*stored)).is_some()
-}
-
-#[inline(always)]
-fn hash_word(word: Value) -> u32 {
-    let folded = word.bits() ^ word.bits() >> 32;
-    (folded.wrapping_mul(HASH_MULTIPLIER) >> 32) as u32
-}
-
-pub(super) fn hash_bytes(bytes: &[u8]) -> u32 {
-    let mut hasher = FxHasher::default();
-    hasher.write(bytes);
-    (hasher.finish() as u32).max(1)
-}
-
-#[inline(always)]
-fn is_unit(key: Value) -> bool {
-    key.as_struct().is_some_and(Struct::is_unit)
-}
-
-#[inline(always)]
-fn with_canonical<T>(key: Value, apply: impl Fn(Canonical) -> T) -> Outcome<T> {
-    if key.is_int() || key.is_string() && !key.is_object() || is_unit(key) {
-        Ok(apply(Canonical::Word(key)))
-    } else if let Some(text) = key.as_str() {
-        Ok(apply(Canonical::Text(text)))
-    } else {
-        with_uncommon_canonical(key, apply)
-    }
-}
-
-#[inline(never)]
-fn with_uncommon_canonical<T>(key: Value, apply: impl Fn(Canonical) -> T) -> Outcome<T> {
-    let integral = key.as_number().filter(|number| number.fract() == 0.0 && number.abs() <= MAX_INT as f64);
-    Ok(if let Some(number) = integral {
-        apply(Canonical::Word(Value::int(number as i64)))
-    } else if !key.is_object() || key.has_tag(Tag::CLOSURE) || key.has_tag(Tag::TASK) || is_unit(key) {
-        apply(Canonical::Word(key))
-    } else {
-        apply(Canonical::Print(&Fingerprint::of(key)?))
-    })
 }
 
 impl Heap {
     pub fn dict(&mut self) -> Table {
-        self.table(Tag::DICT)
+        self.table(Tag::DICT, 0)
     }
 
     pub fn set(&mut self) -> Table {
-        self.table(Tag::SET)
+        self.table(Tag::SET, 0)
     }
 
-    fn table(&mut self, tag: Tag) -> Table {
-        let table = Table(Value::object(tag, self.allocate(Header::new(tag, 0, 0), size_of::<TableCell>())));
+    #[inline(always)]
+    fn table(&mut self, tag: Tag, inline_entries: usize) -> Table {
+        let size = size_of::<TableCell>() + inline_entries * size_of::<Entry>();
+        let table = Table(Value::object(tag, self.allocate(Header::new(tag, 0, 0), size)));
         table.reset();
         table
     }
@@ -195,14 +95,12 @@ impl Table {
         unsafe { std::slice::from_raw_parts_mut(self.cell().entries, self.cell().used as usize) }
     }
 
+    #[inline(always)]
     fn reset(self) {
         let cell = self.cell();
+        cell.header.flags &= !HAS_BUFFER;
         (cell.entries, cell.slots) = (std::ptr::dangling_mut(), NO_SLOTS.as_ptr().cast_mut());
-        (cell.live, cell.used, cell.mask, cell.first) = (0, 0, 0, 0);
-    }
-
-    fn capacity(self) -> u32 {
-        self.cell().mask.div_ceil(2)
+        (cell.live, cell.used, cell.mask, cell.first, cell.capacity) = (0, 0, 0, 0, 0);
     }
 
     pub fn is_set(self) -> bool {
@@ -223,48 +121,67 @@ impl Table {
         self.cell().header.flags & HOLDS_CALLABLE != 0
     }
 
-    /// The first entry that `matches` along a hash's probe sequence, if any, and the slot it ended at.
     #[inline(always)]
-    fn probe(self, hash: u32, matches: impl Fn(Value) -> bool) -> (Option<*mut Entry>, *mut u32) {
-        let cell = self.cell();
-        let mut position = hash;
+    fn note_value(self, value: Value) {
+        if value.kinds().overlaps(Kinds::CALLABLE) {
+            self.cell().header.flags |= HOLDS_CALLABLE;
+        }
+    }
+
+    /// Offers `matches` the keys and gaps that have this hash, as far as the slots can tell.
+    #[inline(always)]
+    fn probe(self, hash: u32, mut matches: impl FnMut(StoredKey) -> bool) -> Probe {
+        let &mut TableCell { entries, slots, mask, .. } = self.cell();
+        let (mut position, mut gap) = (hash, None);
         loop {
             // SAFETY: the mask keeps within the slots, of which half are free, and a slot names an entry.
             unsafe {
-                let slot = cell.slots.add((position & cell.mask) as usize);
-                let Some(index) = (*slot).checked_sub(1) else { return (None, slot) };
-                let entry = cell.entries.add(index as usize);
-                if matches((*entry).key) {
-                    return (Some(entry), slot);
+                let slot = slots.add((position & mask) as usize);
+                let index = (*slot ^ hash & !mask).wrapping_sub(1);
+                if index < mask {
+                    let entry = entries.add(index as usize);
+                    if matches(StoredKey((*entry).key)) {
+                        return Probe::Found(entry);
+                    } else if (*entry).key.is_absent() {
+                        // Taking over its slot keeps a key that comes and goes from lengthening its probe.
+                        gap = Some(slot);
+                    }
+                } else if *slot == 0 {
+                    return Probe::Vacant(gap.unwrap_or(slot));
                 }
             }
             position = position.wrapping_add(1);
         }
     }
 
+    /// Gives `None` if words alone cannot tell whether the key is there.
     #[inline(always)]
-    fn find_canonical(self, key: Canonical) -> Option<*mut Entry> {
-        let hash = key.hash();
-        self.probe(
-            hash,
-            #[inline(always)]
-            |stored| key.matches(hash, stored),
-        )
-        .0
+    fn probe_by_word(self, key: Value) -> Option<(Probe, u32)> {
+        let (word, hash) = is_its_own_form(key).then(|| likely_word_and_hash(key))?;
+        match self.probe(hash, |stored| !stored.0.is_absent()) {
+            // SAFETY: the entry was just found.
+            Probe::Found(entry) if unsafe { (*entry).key } != word => None,
+            Probe::Vacant(_) if hash == 0 => None,
+            probe => Some((probe, hash)),
+        }
     }
 
     /// The entry of a key, which stays in place until a key is added or removed.
     #[inline(always)]
     pub(crate) fn find(self, key: Value) -> Outcome<Option<*mut Entry>> {
-        with_canonical(
-            key,
-            #[inline(always)]
-            |key| self.find_canonical(key),
-        )
+        match self.probe_by_word(key) {
+            Some((probe, _)) => Ok(probe.entry()),
+            None => self.find_by_form(key),
+        }
     }
 
-    /// Faults only if the key nests too deeply.
-    #[inline]
+    #[inline(never)]
+    fn find_by_form(self, key: Value) -> Outcome<Option<*mut Entry>> {
+        Canonical::with(key, |form| self.probe(form.hash(), |stored| form.matches(stored)).entry())
+    }
+
+    /// Faults only if the key is too large.
+    #[inline(always)]
     pub fn get(self, key: Value) -> Outcome<Option<Value>> {
         // SAFETY: the entry was just found.
         Ok(self.find(key)?.map(|entry| unsafe { (*entry).value }))
@@ -272,60 +189,70 @@ impl Table {
 
     #[inline]
     pub fn insert(self, heap: &mut Heap, key: Value, value: Value) -> Outcome<()> {
-        let entry = match self.find(key)? {
-            Some(entry) => entry,
-            None => self.add(heap, key)?,
+        let entry = match self.probe_by_word(key) {
+            Some((Probe::Found(entry), _)) => entry,
+            Some((Probe::Vacant(slot), hash)) => self.add(heap, StoredKey(key), hash, slot)?,
+            None => self.find_or_add_by_form(heap, key)?,
         };
-        if value.kinds().overlaps(Kinds::CALLABLE) {
-            self.cell().header.flags |= HOLDS_CALLABLE;
-        }
+        self.note_value(value);
         // SAFETY: the entry was just found or added.
         heap.store(self.0.header(), self.len(), unsafe { &raw mut (*entry).value }, value);
         Ok(())
     }
 
-    /// Appends an entry for a key that is not there.
-    fn add(self, heap: &mut Heap, key: Value) -> Outcome<*mut Entry> {
-        self.0.require_unlocked()?;
-        if self.cell().used == self.capacity() {
-            check_length(self.len() + 1)?;
-            self.rebuild(
-                heap,
-                self,
-                if self.len() < 1024 { 2 * self.len() + 1 } else { self.len() + self.len() / 2 },
-            );
+    #[inline(never)]
+    fn find_or_add_by_form(self, heap: &mut Heap, key: Value) -> Outcome<*mut Entry> {
+        Canonical::with(key, |form| {
+            let hash = form.hash();
+            match self.probe(hash, |stored| form.matches(stored)) {
+                Probe::Found(entry) => Ok(entry),
+                Probe::Vacant(slot) => {
+                    let stored = form.stored(heap, key, hash);
+                    self.add(heap, stored, hash, slot)
+                }
+            }
+        })?
+    }
+
+    /// Appends an entry for a key whose probe has ended at `slot`.
+    #[inline(always)]
+    fn add(self, heap: &mut Heap, key: StoredKey, hash: u32, mut slot: *mut u32) -> Outcome<*mut Entry> {
+        if self.cell().header.id != 0 || self.cell().used as usize == self.cell().capacity {
+            self.make_room(heap)?;
+            slot = self.free_slot(hash);
         }
-        let stored = if key.is_int() || key.is_string() { key } else { self.stored_form(heap, key)? };
-        let entry = self.append(Entry { key: stored, value: Value::NONE });
+        let entry = self.append(Entry { key: key.0, value: Value::NONE }, hash, slot);
         // SAFETY: the entry was just added.
-        heap.store(self.0.header(), self.len(), unsafe { &raw mut (*entry).key }, stored);
+        heap.store(self.0.header(), self.len(), unsafe { &raw mut (*entry).key }, key.0);
         Ok(entry)
     }
 
-    fn stored_form(self, heap: &mut Heap, key: Value) -> Outcome<Value> {
-        let heap = std::cell::RefCell::new(heap);
-        with_uncommon_canonical(key, |canonical| {
-            let mut heap = heap.borrow_mut();
-            let (form, pinned) = match canonical {
-                Canonical::Word(word) if word != key => (word, Value::NONE),
-                Canonical::Word(_) | Canonical::Text(_) => return key,
-                Canonical::Print(print) if print.pinned.is_empty() => {
-                    (heap.bytes(&print.bytes).value(), Value::NONE)
-                }
-                Canonical::Print(print) => {
-                    (heap.bytes(&print.bytes).value(), heap.list(&print.pinned).value())
-                }
-            };
-            self.cell().header.flags |= HAS_BOXED_KEYS;
-            heap.record_of(Tag::KEY, canonical.hash(), [key, form, pinned])
-        })
+    #[inline(never)]
+    fn make_room(self, heap: &mut Heap) -> Outcome<()> {
+        self.0.require_unlocked()?;
+        let length = self.len();
+        check_length(length + 1)?;
+        let room = if length < 1024 { 2 * length + 1 } else { length + length / 2 };
+        self.rebuild(heap, self, room.max(4).next_power_of_two());
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn free_slot(self, hash: u32) -> *mut u32 {
+        let &mut TableCell { slots, mask, .. } = self.cell();
+        let mut position = hash & mask;
+        // SAFETY: the mask keeps within the slots, of which half are free.
+        unsafe {
+            while *slots.add(position as usize) != 0 {
+                position = (position + 1) & mask;
+            }
+            slots.add(position as usize)
+        }
     }
 
     /// There must be room.
     #[inline(always)]
-    fn append(self, entry: Entry) -> *mut Entry {
-        // Taking over a gap's slot keeps a key that comes and goes from lengthening its own probe.
-        let (_, slot) = self.probe(StoredKey(entry.key).hash(), Value::is_absent);
+    fn append(self, entry: Entry, hash: u32, slot: *mut u32) -> *mut Entry {
         let cell = self.cell();
         let place = cell.entries.wrapping_add(cell.used as usize);
         cell.used += 1;
@@ -333,50 +260,50 @@ impl Table {
         // SAFETY: there is room, so the slots and entries are the table's own.
         unsafe {
             place.write(entry);
-            slot.write(cell.used);
+            slot.write(hash & !cell.mask | cell.used);
         }
         place
     }
 
     /// Replaces the content by that of `source`, without gaps, in a new buffer.
-    fn rebuild(self, heap: &mut Heap, source: Table, room: usize) {
+    fn rebuild(self, heap: &mut Heap, source: Table, capacity: usize) {
         let old: &[Entry] = source.entries();
-        let capacity = room.max(4).next_power_of_two();
-        let (buffer, _) = Buffer::new(heap, capacity * (size_of::<Entry>() + 2 * size_of::<u32>()));
+        let slots = capacity.next_power_of_two() * if SPARSE.contains(&capacity) { 4 } else { 2 };
+        let (buffer, _) = Buffer::new(heap, capacity * size_of::<Entry>() + slots * size_of::<u32>());
         self.reset();
         let cell = self.cell();
+        cell.header.flags |= HAS_BUFFER;
         cell.entries = buffer.start();
         cell.slots = cell.entries.wrapping_add(capacity).cast();
-        cell.mask = 2 * capacity as u32 - 1;
+        (cell.mask, cell.capacity) = (slots as u32 - 1, capacity);
         // SAFETY: the slots are the rest of the new buffer.
-        unsafe { cell.slots.write_bytes(0, 2 * capacity) };
+        unsafe { cell.slots.write_bytes(0, slots) };
         for entry in old.iter().filter(|entry| !entry.key.is_absent()) {
-            self.append(*entry);
+            let hash = StoredKey(entry.key).hash();
+            self.append(*entry, hash, self.free_slot(hash));
         }
         heap.remember(self.0.header());
     }
 
-    /// A Dict with the keys of this one, which has no gaps, and with these values.
+    /// A Dict with the keys of this template, and a value for each. A template is full, has no gaps,
+    /// never changes and lives as long as the heap.
     #[inline]
     pub(crate) fn with_values(self, heap: &mut Heap, values: &[Value]) -> Table {
-        let size = self.capacity() as usize * (size_of::<Entry>() + 2 * size_of::<u32>());
-        let (dict, (buffer, _)) = (heap.dict(), Buffer::new(heap, size));
-        let cell = dict.cell();
-        (cell.entries, cell.slots) =
-            (buffer.start(), buffer.start::<Entry>().wrapping_add(self.capacity() as usize).cast());
-        (cell.live, cell.used, cell.mask) = (self.cell().live, self.cell().used, self.cell().mask);
-        // SAFETY: both buffers hold the entries and then the slots, in `size` bytes.
-        unsafe { std::ptr::copy_nonoverlapping(self.cell().entries.cast::<u8>(), buffer.start(), size) };
-        for (entry, value) in dict.entries().iter_mut().zip(values) {
-            entry.value = *value;
-            cell.header.flags |= if value.kinds().overlaps(Kinds::CALLABLE) { HOLDS_CALLABLE } else { 0 };
+        assert!(values.len() == self.len() && values.len() == self.cell().capacity);
+        let dict = heap.table(Tag::DICT, values.len());
+        let entries = dict.0.header().cast::<TableCell>().wrapping_add(1).cast::<Entry>();
+        *dict.cell() = TableCell { header: dict.cell().header, entries, ..*self.cell() };
+        for (position, (&Entry { key, .. }, &value)) in self.entries().iter().zip(values).enumerate() {
+            // SAFETY: the cell has room for an entry for each value.
+            unsafe { entries.add(position).write(Entry { key, value }) };
+            dict.note_value(value);
         }
         dict
     }
 
     /// Makes room for `count` entries in all.
     pub fn reserve(self, heap: &mut Heap, count: usize) {
-        if count > self.capacity() as usize {
+        if count > self.cell().capacity {
             self.rebuild(heap, self, count);
         }
     }
@@ -388,7 +315,7 @@ impl Table {
         let removed = unsafe { entry.replace(Entry { key: Value::ABSENT, value: Value::NONE }) };
         self.cell().live -= 1;
         if self.cell().used > 32 && self.cell().live < self.cell().used / 8 {
-            self.rebuild(heap, self, self.len() * 2);
+            self.rebuild(heap, self, (2 * self.len()).next_power_of_two());
         }
         self.cell().first = self.next_entry(0).map_or(self.cell().used, |(position, _)| position as u32);
         Ok(Some(removed.value))
@@ -403,8 +330,8 @@ impl Table {
     /// Keys keep the contents that they were inserted with.
     pub fn copy(self, heap: &mut Heap) -> Table {
         let copy = if self.is_set() { heap.set() } else { heap.dict() };
-        copy.cell().header.flags |= self.cell().header.flags & (HAS_BOXED_KEYS | HOLDS_CALLABLE);
-        copy.rebuild(heap, self, self.len());
+        copy.cell().header.flags |= self.cell().header.flags & HOLDS_CALLABLE;
+        copy.rebuild(heap, self, self.len().max(4).next_power_of_two());
         copy
     }
 
@@ -415,10 +342,7 @@ impl Table {
         let from = from.max(self.cell().first as usize);
         let position = (from..entries.len()).find(|&position| !entries[position].key.is_absent())?;
         let Entry { key, value } = entries[position];
-        Some((
-            position,
-            Entry { key: if key.has_tag(Tag::KEY) { Record::of(key).get(0) } else { key }, value },
-        ))
+        Some((position, Entry { key: StoredKey(key).original(), value }))
     }
 
     pub(crate) fn stored(self) -> impl Iterator<Item = (StoredKey, Value)> {
@@ -428,7 +352,7 @@ impl Table {
 
     /// The value under another table's key.
     pub(crate) fn get_stored(self, key: StoredKey) -> Option<Value> {
-        let entry = self.probe(key.hash(), |stored| key.matches(StoredKey(stored))).0?;
+        let entry = self.probe(key.hash(), |stored| key.matches(stored)).entry()?;
         // SAFETY: the entry was just found.
         Some(unsafe { (*entry).value })
     }
@@ -444,7 +368,7 @@ impl Table {
 /// The cell is a Dict or a Set.
 pub(super) unsafe fn trace(cell: *mut Header, marker: &mut Marker) {
     let table = Table(Value::object(Tag::DICT, cell));
-    if table.capacity() > 0 {
+    if table.cell().header.flags & HAS_BUFFER != 0 {
         Buffer::holding(table.cell().entries).mark(marker);
     }
     for entry in table.entries() {
@@ -455,9 +379,8 @@ pub(super) unsafe fn trace(cell: *mut Header, marker: &mut Marker) {
 
 #[cfg(test)]
 mod tests {
-    use std::cell::Cell;
-
     use super::*;
+    use crate::object::key::hash_word;
 
     #[test]
     fn a_key_that_comes_and_goes_keeps_a_short_probe() -> Outcome<()> {
@@ -468,12 +391,12 @@ mod tests {
             table.remove(&mut heap, key)?;
             table.insert(&mut heap, key, Value::NONE)?;
         }
-        let steps = Cell::new(0);
+        let mut steps = 0;
         table.probe(hash_word(key), |stored| {
-            steps.set(steps.get() + 1);
-            stored == key
+            steps += 1;
+            stored.0 == key
         });
-        assert!(steps.get() < 10, "the probe took {} steps", steps.get());
+        assert!(steps < 10, "the probe took {steps} steps");
         Ok(())
     }
 }

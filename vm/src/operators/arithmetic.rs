@@ -132,10 +132,10 @@ fn divide_ints(a: Value, b: Value, divide: fn(i64, i64) -> Option<i64>) -> Optio
     Some(divide(a.as_whole()?, b.as_whole()?).map(Value::int).ok_or_else(division_by_zero))
 }
 
+#[inline(always)]
 fn order(a: Value, b: Value) -> Option<Ordering> {
     if let (Some(a), Some(b)) = (a.as_str(), b.as_str()) {
-        // UTF-8 sorts as its code points do.
-        Some(a.as_str().cmp(b.as_str()))
+        Some(a.order(b))
     } else if let (Some(a), Some(b)) = (a.as_number(), b.as_number()) {
         a.partial_cmp(&b)
     } else {

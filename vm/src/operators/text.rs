@@ -3,6 +3,7 @@
 use crate::display::display;
 use crate::fault::Outcome;
 use crate::kinds::Kinds;
+use crate::object::string::starts_segment;
 use crate::object::{Str, check_length};
 use crate::value::Value;
 use crate::vm::Vm;
@@ -18,7 +19,11 @@ impl Vm {
 
     /// Joins the displays of the parts, or gives the first Failure among them.
     pub fn interpolate(&mut self, parts: &[Value]) -> Outcome<Value> {
-        if let Some(failure) = parts.iter().find(|part| part.is_failure()) {
+        if let [part] = parts
+            && let Some(int) = part.as_int()
+        {
+            return Ok(self.heap.ascii(itoa::Buffer::new().format(int)).value());
+        } else if let Some(failure) = parts.iter().find(|part| part.is_failure()) {
             return Ok(*failure);
         }
         let head = parts.first().and_then(|first| first.as_str());
@@ -35,16 +40,23 @@ impl Vm {
     fn join_displays(&mut self, parts: &[Value]) -> Outcome<Str> {
         let text = &mut self.scratch;
         text.clear();
+        // While the text is known to be in NFC, how many of its bytes start no code point.
+        let mut continuations = Some(0);
         for part in parts {
-            if let Some(string) = part.as_str() {
-                text.push_str(string.as_str());
-            } else if let Some(int) = part.as_int() {
-                text.push_str(itoa::Buffer::new().format(int));
-            } else {
-                display(&self.program, *part, text)?;
+            match part.as_str() {
+                Some(string) if string.is_ascii() => {}
+                Some(string) if string.as_str().starts_with(starts_segment) => {
+                    continuations = continuations.map(|count| count + string.byte_len() - string.char_len());
+                }
+                None if part.is_int() || part.is_small_float() => {}
+                _ => continuations = None,
             }
+            display(&self.program, *part, text)?;
         }
-        let joined = self.heap.text(text);
+        let joined = match continuations {
+            Some(count) => self.heap.counted(text, text.len() - count),
+            None => self.heap.text(text),
+        };
         check_length(joined.char_len()).map(|()| joined)
     }
 

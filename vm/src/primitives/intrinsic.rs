@@ -184,6 +184,7 @@ fn fault(_: &mut Vm, code: Str, message: Str) -> Outcome<()> {
 }
 
 fn copy_struct(vm: &mut Vm, instance: Struct) -> Struct {
+    vm.copied_shapes.note(instance.layout().0);
     if instance.field_count() == 0
         && matches!(vm.program.types[instance.type_id()].form, TypeForm::Variant { .. })
     {
