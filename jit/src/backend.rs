@@ -3,7 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::time::{Duration, Instant};
 
-use aipo_vm::native::{Exit, NativeCode};
+use aipo_vm::native::{Addresses, Exit, NativeCode};
 use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
@@ -37,7 +37,6 @@ pub struct Compiled {
 pub struct Backend {
     module: ManuallyDrop<JITModule>,
     context: Context,
-    builder_context: FunctionBuilderContext,
     preserving_stub: FuncId,
     /// The code points into these.
     exits: Vec<Box<[Exit]>>,
@@ -47,7 +46,7 @@ fn host() -> Result<OwnedTargetIsa, String> {
     let mut flags = settings::builder();
     let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
     let chosen = [
-        ("opt_level", "speed"),
+        ("opt_level", "none"),
         ("enable_verifier", verifies),
         ("log2_min_function_alignment", "5"),
         ("unwind_info", "false"),
@@ -63,7 +62,7 @@ fn text(error: impl std::fmt::Debug) -> String {
 }
 
 impl Backend {
-    pub fn new() -> Result<Backend, String> {
+    pub fn new(addresses: Addresses) -> Result<Backend, String> {
         let mut builder = JITBuilder::with_isa(host()?, default_libcall_names());
         builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(CODE_SPACE).map_err(text)?));
         let mut module = JITModule::new(builder);
@@ -72,13 +71,14 @@ impl Backend {
         let mut backend = Backend {
             context: module.make_context(),
             module: ManuallyDrop::new(module),
-            builder_context: FunctionBuilderContext::new(),
+
             preserving_stub,
             exits: Vec::new(),
         };
         backend.context.func.signature = lower::stub_signature();
-        let mut code = FunctionBuilder::new(&mut backend.context.func, &mut backend.builder_context);
-        lower::build_preserving_stub(&mut code, backend.module.isa().default_call_conv());
+        let mut scratch = FunctionBuilderContext::new();
+        let mut code = FunctionBuilder::new(&mut backend.context.func, &mut scratch);
+        lower::build_preserving_stub(&mut code, backend.module.isa().default_call_conv(), addresses);
         code.finalize(backend.module.target_config());
         backend.module.define_function(preserving_stub, &mut backend.context).map_err(text)?;
         Ok(backend)
@@ -87,11 +87,11 @@ impl Backend {
     pub fn compile(&mut self, mut job: Job) -> Compiled {
         let (started, mut dump) = (Instant::now(), String::new());
         passes::optimise(&mut job.graph);
-        let code = self.generate(&job, &mut dump);
+        let code = self.generate(&mut job, &mut dump);
         Compiled { target: job.target, code, time: started.elapsed(), dump }
     }
 
-    fn generate(&mut self, job: &Job, dump: &mut String) -> Result<(NativeCode, usize), String> {
+    fn generate(&mut self, job: &mut Job, dump: &mut String) -> Result<(NativeCode, usize), String> {
         let (module, context) = (&mut *self.module, &mut self.context);
         module.clear_context(context);
         context.func.signature = lower::signature(module.isa().default_call_conv());
@@ -100,14 +100,10 @@ impl Backend {
         let id = module.declare_function(&name, Linkage::Local, &context.func.signature).map_err(text)?;
         let [itself, preserving_stub] =
             [id, self.preserving_stub].map(|id| module.declare_func_in_func(id, &mut context.func));
-        let code = FunctionBuilder::new(&mut context.func, &mut self.builder_context);
-        let Some((code, exits)) =
-            lower::lower(&job.graph, job.target, Callees { itself, preserving_stub }, code)
-        else {
-            self.builder_context = FunctionBuilderContext::new();
-            return Err("too many values are live at once".into());
-        };
-        code.finalize(module.target_config());
+        let optimised = (job.dump == Some(Dump::Ssa)).then(|| job.graph.to_string());
+        let exits =
+            lower::lower(&mut job.graph, job.target, Callees { itself, preserving_stub }, &mut context.func)
+                .ok_or("too many values are live at once")?;
         self.exits.push(exits);
         context.set_disasm(job.dump == Some(Dump::Asm));
         let defined = module.define_function(id, context);
@@ -116,7 +112,7 @@ impl Backend {
         module.finalize_definitions().map_err(text)?;
         let compiled = context.compiled_code().ok_or("there is no code")?;
         *dump = match job.dump {
-            Some(Dump::Ssa) => job.graph.to_string(),
+            Some(Dump::Ssa) => optimised.unwrap_or_default(),
             Some(Dump::Clif) => context.func.display().to_string(),
             Some(Dump::Asm) => compiled.vcode.clone().unwrap_or_default(),
             None => String::new(),

@@ -8,6 +8,7 @@ mod build;
 mod ir;
 mod lower;
 mod passes;
+mod placement;
 mod scoped;
 mod tier;
 mod worker;

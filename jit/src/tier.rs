@@ -103,7 +103,10 @@ impl Jit {
                 if names.is_empty() { String::new() } else { format!(", inlining {}", names.join(", ")) };
             format!("compiling {}, version {}{inlining}", describe(vm, entry), target.version)
         });
-        match self.worker.get_or_insert_with(|| Worker::start(self.options.threshold.is_none())) {
+        match self
+            .worker
+            .get_or_insert_with(|| Worker::start(self.options.threshold.is_none(), target.addresses))
+        {
             Ok(worker) => {
                 self.in_flight += 1;
                 worker.submit(Job {

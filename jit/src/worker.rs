@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 
+use aipo_vm::native::Addresses;
+
 use crate::backend::{Backend, Compiled, Job};
 
 /// The code that it has given lives until it is dropped.
@@ -23,16 +25,16 @@ pub struct Thread {
 }
 
 impl Worker {
-    pub fn start(background: bool) -> Result<Worker, String> {
+    pub fn start(background: bool, addresses: Addresses) -> Result<Worker, String> {
         if !background {
-            return Ok(Worker::Immediate(Box::new(Backend::new()?), VecDeque::new()));
+            return Ok(Worker::Immediate(Box::new(Backend::new(addresses)?), VecDeque::new()));
         }
         let ((jobs, waiting), (results, finished)) = (channel(), channel());
         let cancelled = Arc::new(AtomicBool::new(false));
         let is_cancelled = cancelled.clone();
         // The thread hands its backend to whoever joins it, so the code outlives even a panic.
         let work = move || {
-            let mut backend = Backend::new().ok()?;
+            let mut backend = Backend::new(addresses).ok()?;
             for job in waiting.iter().take_while(|_| !is_cancelled.load(Ordering::Relaxed)) {
                 let Ok(compiled) =
                     std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| backend.compile(job)))

@@ -36,7 +36,7 @@ impl Kinds {
     /// Not a value, but what a call gives in place of one.
     pub const SENTINEL: Kinds = Kinds(Kinds::HUGE.0 << 1);
 
-    /// Only in feedback: some Int was not [narrow](crate::value::NARROW_LIMIT).
+    /// Only in feedback: some Int was not [narrow](crate::value::NARROW_LIMIT), or some struct no unit variant.
     pub const WIDE: Kinds = Kinds(Kinds::SENTINEL.0 << 1);
 
     pub const NUMBER: Kinds = Kinds(Kinds::INT.0 | Kinds::FLOAT.0);

@@ -21,8 +21,10 @@ use crate::vm::Vm;
 /// What a call needs to know about a function.
 #[repr(C)]
 pub struct Routine {
-    /// Its native code, which native callers read from here.
+    /// What native code calls: `native`, or a helper that takes this `Routine` as a third argument.
+    pub entry: *const (),
     pub native: Option<NativeCode>,
+    pub(crate) vm: *mut Vm,
     /// How many registers it needs. Until it is generated, more than any stack has.
     pub(crate) frame_size: u32,
     /// What a call of it adds to a [`Context`].
@@ -105,7 +107,7 @@ pub(crate) fn forwarded(function: &hir::Function) -> Option<PrimId> {
 impl Vm {
     /// Extends the tables to cover the program.
     pub(crate) fn link(&mut self) {
-        let watched = self.is_watched();
+        let (watched, vm) = (self.is_watched(), std::ptr::from_mut(self));
         let (program, linked) = (&self.program, &mut self.linked);
         linked.members.clear();
         linked.conformities.clear();
@@ -121,7 +123,9 @@ impl Vm {
                 function.params.iter().rposition(|param| !param.optional).map_or(0, |last| last + 1);
             let forwarded = forwarded(function).filter(|_| function.role == Role::Library && !watched);
             linked.routines.push(Routine {
+                entry: crate::native::helpers::call_without_code as *const (),
                 native: None,
+                vm,
                 frame_size: u32::MAX,
                 depth_step: if function.role == Role::User { Context::DEPTH_STEP } else { 0 },
                 first: std::ptr::null(),

@@ -6,10 +6,11 @@ use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers::binary_helper;
 use aipo_vm::object::Struct;
+use aipo_vm::object::record::UNIT;
 use aipo_vm::value::{Shape, Tag, encoding};
 
 use super::{Builder, Ended, Path};
-use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, StateId, Type};
+use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, StateId, Type};
 
 /// The kinds that are equal only to the very same word.
 const BY_IDENTITY: Kinds =
@@ -22,8 +23,10 @@ enum Operands {
     /// One kind of number each.
     Numbers(Kinds, Kinds),
     Strings,
-    /// Two structs, which are one object or of different types.
-    Structs,
+    /// Two structs, of which the one at this position is a unit variant.
+    Unit(usize),
+    /// Two structs of different types.
+    Unlike,
     /// Two structs of this shape.
     Fields(Shape),
     /// The operand at this position is equal only to itself.
@@ -55,8 +58,12 @@ impl Builder<'_> {
             }
         }
         if matches!(operator, Equal | NotEqual) && (left & right).overlaps(Kinds::STRUCT) {
-            let cases = self.compared_shape().map(Operands::Fields).into_iter().chain([Operands::Structs]);
-            return (cases.collect(), left | right == Kinds::STRUCT && !self.site().irregular.get());
+            // The operand that was made first is the likelier to be tested before a loop.
+            let older = usize::from(self.graph.root(operands[1]) < self.graph.root(operands[0]));
+            let mut cases = Vec::from_iter(self.compared_shape().map(Operands::Fields));
+            cases.push(Operands::Unit(older));
+            cases.extend((seen[0] | seen[1]).overlaps(Kinds::WIDE).then_some(Operands::Unlike));
+            return (cases, left | right == Kinds::STRUCT && !self.site().irregular.get());
         }
         if unseen && self.request.trust > super::Trust::Full {
             let guess = |known: Kinds, other: Kinds| {
@@ -311,15 +318,19 @@ impl Builder<'_> {
                     this.conclude(holds, purpose)
                 });
             }
-            Operands::Structs => {
+
+            Operands::Unit(side) => {
+                let unit = self.require_kinds([a, b][side], Kinds::STRUCT)?;
+                self.require_flags(Location::Marks, unit, UNIT, true)?;
+                let other = self.require_kinds([b, a][side], Kinds::STRUCT)?;
+                self.add(Op::Same, &[other, unit])
+            }
+            Operands::Unlike => {
                 let structs = [self.require_kinds(a, Kinds::STRUCT)?, self.require_kinds(b, Kinds::STRUCT)?];
-                let shapes = structs.map(|instance| self.class_of(instance));
-                let (same, alike) =
-                    (self.add(Op::Same, &structs), self.compare(Comparison::Equal, shapes[0], shapes[1]));
-                // One object has one type, so only two of one type make these differ.
-                let undecided = self.add(Op::Differ, &[same, alike]);
-                self.require(undecided, false)?;
-                same
+                let [a, b] = structs.map(|instance| self.class_of(instance));
+                let alike = self.compare(Comparison::Equal, a, b);
+                self.require(alike, false)?;
+                self.graph.flag(false)
             }
             Operands::Strings => {
                 let (a, b) = (self.require_kinds(a, Kinds::STRING)?, self.require_kinds(b, Kinds::STRING)?);

@@ -13,7 +13,7 @@ use aipo_vm::{Member, Routine, Value};
 
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{
-    Args, Comparison, Effects, End, Helper, Id, IntOp, Location, Op, Repr, State, StateId, Type, Width,
+    Args, Comparison, Effects, End, Graph, Helper, Id, IntOp, Location, Op, Repr, State, StateId, Type, Width,
 };
 
 /// More targets than this are called through the general path.
@@ -387,7 +387,8 @@ impl Builder<'_> {
         if site.mode.has(Mode::CHECKED) || inherited.set & Context::HANDLED != 0 {
             return self.raise(failure);
         }
-        let handled = self.int_with(IntOp::And, self.context, (Context::HANDLED & !inherited.cleared).into());
+        let handled =
+            self.int_with(IntOp::And, Graph::CONTEXT, (Context::HANDLED & !inherited.cleared).into());
         let unhandled = if inherited.cleared != 0 { self.graph.flag(true) } else { self.is_null(handled) };
         let sides = self.split(unhandled, 0.5);
         self.each_side(sides, |this, unhandled, token| {

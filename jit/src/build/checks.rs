@@ -8,7 +8,7 @@ use aipo_vm::value::{Shape, Tag};
 use super::analysis::RegisterSet;
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{
-    Comparison, Effects, End, Helper, Id, IntOp, Location, Op, Repr, State, StateId, Type, Width,
+    Comparison, Effects, End, Graph, Helper, Id, IntOp, Location, Op, Repr, State, StateId, Type, Width,
 };
 
 impl Builder<'_> {
@@ -373,7 +373,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn inherit(&mut self, inherited: aipo_vm::native::Inherited) -> Id {
-        let kept = self.int_with(IntOp::And, self.context, !i64::from(inherited.cleared));
+        let kept = self.int_with(IntOp::And, Graph::CONTEXT, !i64::from(inherited.cleared));
         let flagged = self.int_with(IntOp::Or, kept, inherited.set.into());
         self.int_with(IntOp::Add, flagged, inherited.added.into())
     }

@@ -117,7 +117,7 @@ struct Builder<'a> {
     scope: Scope,
     /// The functions of the scopes around it, outermost first.
     callers: Vec<FuncId>,
-    context: Id,
+
     analyses: FxHashMap<FuncId, Rc<Analysis>>,
     inlined: Vec<FuncId>,
     inlined_size: usize,
@@ -130,9 +130,7 @@ struct Builder<'a> {
 /// Gives `None` for a function that is too large.
 pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
     let code = vm.code(request.entry.function).ok().filter(|code| fits(code))?;
-    let mut graph = Graph::default();
-    let entry = graph.new_block(1.0, false);
-    let context = graph.append(entry, Op::Context, &[]);
+    let mut graph = Graph::started();
     let analysis = Rc::new(Analysis::new(&code));
     let registers = vec![graph.word(Value::NONE); code.registers];
     let mut builder = Builder {
@@ -140,12 +138,11 @@ pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
         vm,
         request,
         graph,
-        block: entry,
+        block: Graph::ENTRY,
         checkpoint: None,
         analyses: FxHashMap::from_iter([(code.function, analysis.clone())]),
         scope: Scope::new(code, analysis, registers, 1.0),
         callers: Vec::new(),
-        context,
         inlined: Vec::new(),
         inlined_size: 0,
         instructions: Vec::new(),
@@ -187,7 +184,8 @@ impl Builder<'_> {
         let start = self.request.entry.pc;
         let live: Vec<usize> = self.scope.analysis.live_at(start).iter().collect();
         for &register in &live {
-            self.scope.registers[register] = self.add(Op::Register(register as u16, Kinds::ANY), &[]);
+            self.scope.registers[register] =
+                self.add(Op::Register(register as u16, Kinds::ANY), &[Graph::FRAME]);
         }
         self.scope.pc = start;
         let (limit, entry) = (self.state_after_marker(Cause::Limit), self.state_after_marker(Cause::Entry));
@@ -203,7 +201,7 @@ impl Builder<'_> {
         self.block = Graph::ENTRY;
         if self.deepest > 0 {
             let ceiling = self.graph.int(i64::from(Context::TOO_DEEP) - i64::from(self.deepest));
-            let shallow = self.add(Op::Compare(Comparison::Less), &[self.context, ceiling]);
+            let shallow = self.add(Op::Compare(Comparison::Less), &[Graph::CONTEXT, ceiling]);
             self.add(Op::Guard(true, limit), &[shallow]);
         }
         if self.makes_calls {

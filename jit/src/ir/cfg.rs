@@ -31,6 +31,36 @@ impl Loop {
     }
 }
 
+/// Which loop each block lies in.
+pub struct Nesting {
+    pub loops: Vec<Loop>,
+    innermost: SecondaryMap<BlockId, Option<usize>>,
+}
+
+impl Nesting {
+    pub fn new(cfg: &Cfg) -> Nesting {
+        let (loops, mut innermost) = (cfg.loops(), SecondaryMap::new());
+        for (position, the_loop) in loops.iter().enumerate().rev() {
+            the_loop.blocks.iter().for_each(|block| innermost[*block] = Some(position));
+        }
+        Nesting { loops, innermost }
+    }
+
+    /// That of the innermost loop around a block, or else the entry.
+    pub fn header(&self, block: BlockId) -> BlockId {
+        self.innermost[block].map_or(Graph::ENTRY, |position| self.loops[position].header)
+    }
+
+    /// Whether every loop around one block is around another too.
+    pub fn encloses(&self, block: BlockId, other: BlockId) -> bool {
+        self.innermost[block].is_none_or(|position| self.loops[position].contains(Some(other)))
+    }
+
+    pub fn is_innermost(&self, the_loop: &Loop) -> bool {
+        the_loop.blocks.iter().all(|block| self.header(*block) == the_loop.header)
+    }
+}
+
 /// A step of a walk over the dominator tree.
 #[derive(Clone, Copy)]
 pub enum Visit {
@@ -72,7 +102,7 @@ impl Cfg {
         Cfg { order, ..cfg }
     }
 
-    fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
+    pub fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
         while a != b {
             let later = if self.position[a] > self.position[b] { &mut a } else { &mut b };
             *later = self.dominator[*later].unwrap_or(Graph::ENTRY);

@@ -80,7 +80,7 @@ impl Graph {
         let (first, kinds) = (args[0], self.kinds(args[0]));
         match op {
             Op::Not => Some(!self.as_flag(first)?),
-            Op::Differ => Some(self.as_flag(first)? != self.as_flag(args[1])?),
+
             Op::Is(wanted) if !kinds.overlaps(wanted) => Some(false),
             Op::Is(wanted) => kinds.is_only(wanted).then_some(true),
             Op::HasTag(tag) if !kinds.overlaps(tag.kinds()) => Some(false),

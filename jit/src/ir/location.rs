@@ -93,6 +93,8 @@ pub enum Location {
     Identity,
     /// A struct's header flags, for the one that says it is unfinished.
     StructFlags,
+    /// The same, for those that never change.
+    Marks,
     TableFlags,
     Locks,
     ListLength,
@@ -120,8 +122,8 @@ impl Location {
         match self {
             Global(_) | Cell => Effects::VARIABLES,
             Runtime(..) | Origin => Effects::VOLATILE,
-            Routine(_) | Fixed(_) | FixedFloat(_) | Identity | TextBytes | TextByteLength | TextLength
-            | TextByte => Effects::NONE,
+            Routine(_) | Fixed(_) | FixedFloat(_) | Identity | Marks | TextBytes | TextByteLength
+            | TextLength | TextByte => Effects::NONE,
             Field { .. } => Effects::FIELDS,
             StructFlags => Effects::CONSTRUCTION,
             TableFlags | TableSize | EntryValue => Effects::TABLES,
@@ -141,6 +143,15 @@ impl Location {
         }
     }
 
+    pub fn names_object(self) -> bool {
+        !matches!(self, Location::Global(_) | Location::Runtime(..) | Location::Routine(_))
+    }
+
+    /// Rather than in a buffer of the object.
+    pub fn lies_in_cell(self) -> bool {
+        self.identifying_args() == 1
+    }
+
     pub fn width(self) -> Width {
         use Location::*;
         match self {
@@ -151,7 +162,7 @@ impl Location {
             ListItems | BytesStart | TextBytes => Width::Full,
             Routine(_) | Identity | Locks | ListLength | TableSize | BytesLength | TextByteLength
             | TextLength => Width::Half,
-            StructFlags | TableFlags | ByteElement | TextByte => Width::Byte,
+            StructFlags | Marks | TableFlags | ByteElement | TextByte => Width::Byte,
         }
     }
 
@@ -173,7 +184,7 @@ impl Location {
             Cell => field_offset(0),
             Origin => field_offset(aipo_vm::object::Failure::ORIGIN),
             Identity | Locks => offset_of!(Header, id),
-            StructFlags | TableFlags => offset_of!(Header, flags),
+            StructFlags | Marks | TableFlags => offset_of!(Header, flags),
             ListLength => offset_of!(ListCell, length),
             ListItems => offset_of!(ListCell, items),
             TableSize => offset_of!(TableCell, live),

@@ -186,6 +186,16 @@ impl std::ops::Index<Id> for Graph {
 
 impl Graph {
     pub const ENTRY: BlockId = BlockId(0);
+    pub const FRAME: Id = Id(0);
+    pub const CONTEXT: Id = Id(1);
+
+    /// One with just the start of its entry.
+    pub fn started() -> Graph {
+        let mut graph = Graph::default();
+        graph.new_block(1.0, false);
+        [Op::Frame, Op::Context].into_iter().for_each(|op| _ = graph.append(Graph::ENTRY, op, &[]));
+        graph
+    }
 
     pub fn new_block(&mut self, frequency: f32, cold: bool) -> BlockId {
         self.blocks.push(Block {
@@ -294,8 +304,16 @@ impl Graph {
 
     /// Everything that leaving to a state needs.
     pub fn state_values(&self, state: StateId) -> impl Iterator<Item = Id> {
-        self.frames(state)
-            .flat_map(|frame| frame.result.into_iter().chain(frame.registers.iter().map(|entry| entry.1)))
+        let held = self
+            .frames(state)
+            .flat_map(|frame| frame.result.into_iter().chain(frame.registers.iter().map(|entry| entry.1)));
+        held.chain(self.states[state].writes.iter().flat_map(|write| write.1.iter().copied()))
+    }
+
+    /// The state that a block leaves to, unless it writes the frame itself.
+    pub fn exit_of(&self, end: &End) -> Option<StateId> {
+        let End::Exit(state) = *end else { return None };
+        self.states[state].in_place.is_none().then_some(state)
     }
 
     /// Rewrites every use of the replaced nodes.

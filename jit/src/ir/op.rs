@@ -78,7 +78,9 @@ pub enum Op {
 
     /// A block's parameter.
     Param,
-    /// A register of the frame that the code is entered on.
+    /// The address of the frame that the code is entered on.
+    Frame,
+    /// `(frame)`: one of its registers, as it was then.
     Register(u16, Kinds),
     /// That frame's context.
     Context,
@@ -99,6 +101,10 @@ pub enum Op {
     Bits,
     /// `(integer)`: as a word, which is not an object's.
     FromBits(Kinds),
+    /// `(object)`: that of its cell. Only `placement` makes these two.
+    Address,
+    /// `(address)`: the object.
+    Tagged(Tag),
 
     /// `(word)`.
     Is(Kinds),
@@ -108,8 +114,6 @@ pub enum Op {
     /// `(String, String)`.
     SameText,
     Not,
-    /// `(Bool, Bool)`.
-    Differ,
 
     Int(IntOp),
     Popcount,
@@ -165,10 +169,10 @@ impl Op {
     pub fn repr(self) -> Repr {
         use Op::*;
         match self {
-            Word(_) | Param | Register(..) | Box | FromBits(_) | Allocate(_) | AllocateList
+            Word(_) | Param | Register(..) | Box | FromBits(_) | Tagged(_) | Allocate(_) | AllocateList
             | AllocateDict | Helper(_) | Call(_) => Repr::Word,
-            Integer(_) | Context | Bits | Int(_) | Popcount | TextOrder | ToInt(_) | FindEntry
-            | NewEntry(_) => Repr::Int,
+            Integer(_) | Frame | Context | Address | Bits | Int(_) | Popcount | TextOrder | ToInt(_)
+            | FindEntry | NewEntry(_) => Repr::Int,
             Real(_) | Float(_) | ToFloat => Repr::Float,
             Flag(_)
             | Is(_)
@@ -176,7 +180,6 @@ impl Op {
             | Same
             | SameText
             | Not
-            | Differ
             | Compare(_)
             | FitsInt { .. }
             | IsNarrow
@@ -201,11 +204,28 @@ impl Op {
         }
     }
 
+    /// It makes an object from its arguments.
+    pub fn allocates(self) -> bool {
+        matches!(self, Op::Allocate(_) | Op::AllocateList | Op::AllocateDict)
+    }
+
+    /// Where it may leave to.
+    pub fn state(self) -> Option<StateId> {
+        if let Op::Guard(_, state) = self { Some(state) } else { None }
+    }
+
     /// It must run even if its result is not used.
     pub fn is_required(self) -> bool {
         matches!(
             self,
-            Op::Guard(..) | Op::Store(_) | Op::Finish(_) | Op::Reserve | Op::Helper(_) | Op::Call(_)
+            Op::Frame
+                | Op::Context
+                | Op::Guard(..)
+                | Op::Store(_)
+                | Op::Finish(_)
+                | Op::Reserve
+                | Op::Helper(_)
+                | Op::Call(_)
         )
     }
 

@@ -2,30 +2,47 @@
 
 use aipo_vm::Value;
 use aipo_vm::heap::Header;
-use aipo_vm::native::{Exit, ExitFrame, MOST_EXIT_VALUES, Recipe, leave};
-use cranelift_codegen::ir::types::{I32, I64};
+use aipo_vm::native::{Exit, ExitFrame, Recipe, Write, leave};
+use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use rustc_hash::FxHashMap;
 
-use super::{Lowering, TRUSTED};
-use crate::ir::{Id, Op, Repr, StateId, Width};
+use super::Lowering;
+use super::holdings::Holding;
+use crate::ir::{Args, Graph, Id, Location, Op, Repr, State, StateId, Width};
+use crate::placement::uses;
 
-/// The recipes of one exit, and the values that its code stores for them.
+/// An exit whose code waits until it is known which values have slots.
+pub struct PendingExit {
+    state: StateId,
+    block: clif::Block,
+    /// Those of the values that it needs.
+    holdings: Vec<Holding>,
+}
+
+/// The recipes of one exit.
 #[derive(Default)]
 struct Description {
     recipes: Vec<Recipe>,
     positions: FxHashMap<Id, usize>,
+    /// The values that its own code stores, after the slots of all others.
     stored: Vec<Id>,
 }
 
 impl Lowering<'_> {
     pub(super) fn exit(&mut self, state: StateId) -> clif::Block {
-        *self.exits.entry(state).or_insert_with(|| self.code.create_block())
+        self.shared_exits.get(&state).copied().unwrap_or_else(|| {
+            let (block, needed) = (self.new_block(), self.placement.exit_uses.of(Some(state)));
+            let holdings: Vec<Holding> = needed.iter().map(|id| self.holding(*id)).collect();
+            needed.iter().for_each(|id| _ = self.existing_slot(*id));
+            self.exits.push(PendingExit { state, block, holdings });
+            self.shared_exits.insert(state, block);
+            block
+        })
     }
 
     pub(super) fn guard(&mut self, condition: Id, wanted: bool, state: StateId) {
-        let (condition, exit, passed) =
-            (self.condition(condition), self.exit(state), self.code.create_block());
+        let (condition, exit, passed) = (self.condition(condition), self.exit(state), self.new_block());
         let (holds, fails) = if wanted { (passed, exit) } else { (exit, passed) };
         self.branch(condition, holds, fails);
         self.switch_to(passed, false);
@@ -33,7 +50,7 @@ impl Lowering<'_> {
             let (address, period) = (self.address(countdown), self.int(period.into()));
             let count = self.read(Width::Half, address, 0);
             let count = self.code.ins().iadd_imm_s(count, -1);
-            let (next, spared) = (self.code.ins().select(count, count, period), self.code.create_block());
+            let (next, spared) = (self.code.ins().select(count, count, period), self.new_block());
             self.write(Width::Half, next, address, 0);
             self.code.ins().brif(count, spared, &[], exit, &[]);
             self.switch_to(spared, false);
@@ -42,14 +59,12 @@ impl Lowering<'_> {
 
     /// Writes the task's own frame, but for the registers that still hold what they did.
     pub(super) fn leave_in_place(&mut self, state: StateId) {
-        let state = &self.graph.states[state];
-        for &(register, value) in &state.registers {
-            if !matches!(self.graph[self.graph.root(value)].op, Op::Register(source, _) if source == register)
-            {
-                let value = self.value(value);
-                self.write(Width::Word, value, self.frame, 8 * usize::from(register));
-            }
+        let frame = self.value(Graph::FRAME);
+        for (register, value) in uses::changed_registers(self.graph, state) {
+            let value = self.value(value);
+            self.write(Width::Word, value, frame, 8 * usize::from(register));
         }
+        let state = &self.graph.states[state];
         let (slot, instruction) =
             (self.address(self.target.addresses.instruction), self.address(state.in_place.unwrap_or(0)));
         self.write(Width::Full, instruction, slot, 0);
@@ -57,8 +72,21 @@ impl Lowering<'_> {
         self.code.ins().return_(&[stopped]);
     }
 
+    fn slot(&mut self, value: Id, description: &mut Description) -> u32 {
+        let value = uses::source(self.graph, value);
+        let has_register = self.graph[value].block.is_some() && !uses::is_test(self.graph, value);
+        has_register.then(|| self.existing_slot(value)).flatten().unwrap_or_else(|| {
+            let position =
+                description.stored.iter().position(|stored| *stored == value).unwrap_or_else(|| {
+                    description.stored.push(value);
+                    description.stored.len() - 1
+                });
+            self.holdings.slot_count + position as u32
+        })
+    }
+
     /// Gives the position of a value's recipe.
-    fn describe(&self, value: Id, description: &mut Description) -> usize {
+    fn describe(&mut self, value: Id, description: &mut Description) -> usize {
         let value = self.graph.root(value);
         if let Some(&position) = description.positions.get(&value) {
             return position;
@@ -71,20 +99,19 @@ impl Lowering<'_> {
         };
         let recipe = match node.op {
             Op::Word(constant) => Recipe::Constant(constant),
-            Op::Allocate(header) if self.values[value].is_none() => {
-                Recipe::Record(Header::from_bits(header), parts())
-            }
-            Op::AllocateList if self.values[value].is_none() => Recipe::List(parts()),
-            Op::AllocateDict if self.values[value].is_none() => Recipe::Dict(parts()),
+            Op::AllocateDict => Recipe::Dict(parts()),
+            Op::Allocate(header) => Recipe::Record(Header::from_bits(header), parts()),
+            Op::AllocateList => Recipe::List(parts()),
+            Op::Register(register, _) => Recipe::Register(self.slot(Graph::FRAME, description), register),
+            Op::Tagged(_) => Recipe::Object(self.slot(node.args[0], description)),
             _ => {
-                let (stored, position) =
-                    (if node.op == Op::Box { node.args[0] } else { value }, description.stored.len());
-                description.stored.push(stored);
+                let stored = if node.op == Op::Box { node.args[0] } else { value };
+                let slot = self.slot(stored, description);
                 match self.graph[stored].repr {
-                    Repr::Int => Recipe::Int(position),
-                    Repr::Float => Recipe::Float(position),
-                    Repr::Bool => Recipe::Bool(position),
-                    Repr::Word | Repr::Token => Recipe::Word(position),
+                    Repr::Int => Recipe::Int(slot),
+                    Repr::Float => Recipe::Float(slot),
+                    Repr::Bool => Recipe::Bool(slot),
+                    Repr::Word | Repr::Token => Recipe::Word(slot),
                 }
             }
         };
@@ -93,10 +120,26 @@ impl Lowering<'_> {
         description.recipes.len() - 1
     }
 
-    fn describe_exit(&self, state: StateId) -> (Exit, Vec<Id>) {
-        let mut description = Description::default();
-        let result = self.graph.states[state].result.map(|result| self.describe(result, &mut description));
-        let frame = |frame: &crate::ir::State| ExitFrame {
+    fn describe_write(
+        &mut self,
+        (location, args): &(Location, Args),
+        description: &mut Description,
+    ) -> Write {
+        let value = self.describe(args[args.len() - 1], description);
+        match *location {
+            Location::Global(global) => Write::Global(global, value),
+            Location::Field { index, .. } => Write::Field(self.describe(args[0], description), index, value),
+            _ => Write::Field(self.describe(args[0], description), 0, value),
+        }
+    }
+
+    /// Also gives the values that its code must store.
+    fn describe_exit(&mut self, id: StateId) -> (Exit, Vec<Id>) {
+        let (mut description, graph) = (Description::default(), self.graph);
+        let (state, context) = (&graph.states[id], self.slot(Graph::CONTEXT, &mut description));
+        let result = state.result.map(|result| self.describe(result, &mut description));
+        let writes = state.writes.iter().map(|write| self.describe_write(write, &mut description)).collect();
+        let frame = |frame: &State| ExitFrame {
             place: frame.place,
             context: frame.context,
             registers: frame
@@ -105,40 +148,42 @@ impl Lowering<'_> {
                 .map(|&(register, value)| (register, self.describe(value, &mut description)))
                 .collect(),
         };
-        let frames = self.graph.frames(state).map(frame).collect();
-        let (entry, version, cause) =
-            (self.target.entry, self.target.version, self.graph.states[state].cause);
-        (Exit { entry, version, cause, result, frames, recipes: description.recipes }, description.stored)
+        let frames = graph.frames(id).map(frame).collect();
+        let (entry, version, Description { recipes, stored, .. }) =
+            (self.target.entry, self.target.version, description);
+        (Exit { entry, version, cause: state.cause, context, result, frames, writes, recipes }, stored)
     }
 
-    /// Gives the descriptions that the code points to, or `None` if one of them is too large.
-    pub(super) fn fill_exits(&mut self) -> Option<Box<[Exit]>> {
-        let mut blocks: Vec<(StateId, clif::Block)> = self.exits.drain().collect();
-        blocks.sort_by_key(|entry| entry.1);
-        let (exits, stored): (Vec<Exit>, Vec<Vec<Id>>) =
-            blocks.iter().map(|entry| self.describe_exit(entry.0)).unzip();
-        let (exits, tail) = (exits.into_boxed_slice(), self.code.create_block());
-        for ((exit, values), (state, block)) in exits.iter().zip(stored).zip(blocks) {
-            if values.len() > MOST_EXIT_VALUES {
-                return None;
-            }
-            self.cold = true;
-            self.switch_to(block, true);
-            self.graph.states[state].writes.iter().for_each(|(location, args)| self.store(*location, args));
-            let transfer = self.address(self.target.addresses.transfer);
-            for (position, value) in values.into_iter().enumerate() {
-                let value = self.value(value);
-                self.code.ins().store(TRUSTED, value, transfer, 8 * position as i32);
+    fn take_up(&mut self, exit: &PendingExit) {
+        let needed = self.placement.exit_uses.of(Some(exit.state));
+        needed.iter().zip(&exit.holdings).for_each(|(id, holding)| self.hold(*id, *holding));
+    }
+
+    /// Gives the descriptions that the code points to, and how many slots the function needs.
+    pub(super) fn fill_exits(&mut self) -> (Box<[Exit]>, u32) {
+        let pending = std::mem::take(&mut self.exits);
+        let describe = |exit: &PendingExit| {
+            self.take_up(exit);
+            self.describe_exit(exit.state)
+        };
+        let (exits, stored): (Vec<Exit>, Vec<Vec<Id>>) = pending.iter().map(describe).unzip();
+        let (exits, tail, first) = (exits.into_boxed_slice(), self.new_block(), self.holdings.slot_count);
+        for ((exit, values), pending) in exits.iter().zip(&stored).zip(&pending) {
+            self.take_up(pending);
+            self.switch_to(pending.block, true);
+            for (slot, value) in (first..).zip(values) {
+                let value = self.value(*value);
+                self.code.ins().stack_store(I64, value, self.slots, 8 * slot as i32);
             }
             let exit = self.address(std::ptr::from_ref(exit) as usize);
             self.code.ins().jump(tail, &[exit.into()]);
         }
         self.switch_to(tail, true);
-        let exit = self.code.append_block_param(tail, I64);
+        let (exit, slots) = (self.new_param(tail, I64), self.code.ins().stack_addr(I64, self.slots, 0));
         let (helper, vm) =
             (self.address(leave as *const () as usize), self.address(self.target.addresses.vm));
-        let stopped = self.call_indirect(helper, &[I64, I64, I32], &[vm, exit, self.context]);
+        let stopped = self.call_indirect(helper, &[I64, I64, I64], &[vm, exit, slots]);
         self.code.ins().return_(&[stopped]);
-        Some(exits)
+        (exits, first + stored.iter().map(Vec::len).max().unwrap_or(0) as u32)
     }
 }

@@ -2,21 +2,29 @@
 
 mod calls;
 mod exits;
+mod holdings;
 mod memory;
+mod tables;
 mod values;
 
 use aipo_vm::bytecode::Place;
 use aipo_vm::native::{Addresses, Exit};
+pub use calls::{build_preserving_stub, signature, stub_signature};
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, types};
 use cranelift_entity::SecondaryMap;
-use cranelift_frontend::FunctionBuilder;
-use rustc_hash::{FxHashMap, FxHashSet};
+use exits::PendingExit;
+use holdings::{Arrival, Holdings};
+use rustc_hash::FxHashMap;
 
-pub use calls::{build_preserving_stub, signature, stub_signature};
-
-use crate::ir::cfg::Cfg;
 use crate::ir::{BlockId, End, Graph, Id, Op, Repr, StateId};
+use crate::placement::{Placement, uses};
+
+/// The most values that a function may keep on the native stack.
+const MOST_SLOTS: u32 = 2048;
+/// A block that fewer of its loop's iterations run is laid out away from the rest.
+const RARE: f32 = 0.04;
 
 /// Every address that native code uses is valid and aligned.
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
@@ -34,7 +42,7 @@ pub struct Target {
 /// The functions that code calls directly.
 pub struct Callees {
     pub itself: clif::FuncRef,
-    /// Calls a helper of up to two arguments after the `Vm`, and keeps every register.
+    /// Calls the helper that the transfer area names, and keeps every register.
     pub preserving_stub: clif::FuncRef,
 }
 
@@ -47,21 +55,23 @@ struct Condition {
 
 struct Lowering<'a> {
     graph: &'a Graph,
+    placement: &'a Placement,
     target: Target,
     callees: Callees,
-    code: FunctionBuilder<'a>,
-    /// For a Bool, `when` says how to read the value.
-    values: SecondaryMap<Id, Option<Condition>>,
+    code: FuncCursor<'a>,
     blocks: SecondaryMap<BlockId, Option<clif::Block>>,
-    exits: FxHashMap<StateId, clif::Block>,
+    arrivals: SecondaryMap<BlockId, Vec<Arrival>>,
+    holdings: Holdings,
+    exits: Vec<PendingExit>,
+    /// The exits that another guard may take too, as no value has been given up since.
+    shared_exits: FxHashMap<StateId, clif::Block>,
     signatures: FxHashMap<&'static [clif::Type], clif::SigRef>,
     /// Holds the arguments of whatever is called.
     arguments: clif::StackSlot,
-    frame: clif::Value,
-    context: clif::Value,
-    rare: FxHashSet<BlockId>,
-    /// The numbers whose words are stored or passed, and the blocks in which they are.
-    boxed: FxHashSet<(Id, Option<BlockId>)>,
+    /// Holds the values that are not in registers.
+    slots: clif::StackSlot,
+    block: BlockId,
+    frequency: f32,
     /// The block being filled runs seldom.
     cold: bool,
 }
@@ -74,87 +84,83 @@ fn type_of(repr: Repr) -> clif::Type {
     }
 }
 
-/// The blocks to lay out away from the rest: those that few iterations of their loop run.
-fn rare_blocks(graph: &Graph, cfg: &Cfg) -> FxHashSet<BlockId> {
-    const RARE: f32 = 0.04;
-    let mut usual = SecondaryMap::with_default(graph.blocks[Graph::ENTRY].frequency);
-    for the_loop in cfg.loops().iter().rev() {
-        the_loop.blocks.iter().for_each(|block| usual[*block] = graph.blocks[the_loop.header].frequency);
-    }
-    let is_rare =
-        |block: &BlockId| graph.blocks[*block].cold || graph.blocks[*block].frequency < RARE * usual[*block];
-    cfg.order.iter().copied().filter(is_rare).collect()
-}
-
-/// Gives the descriptions that the code points to, or `None` if one of them is too large.
-pub fn lower<'a>(
-    graph: &'a Graph,
+/// Gives the descriptions that the code points to, or `None` if its frame would be too large.
+pub fn lower(
+    graph: &mut Graph,
     target: Target,
     callees: Callees,
-    mut code: FunctionBuilder<'a>,
-) -> Option<(FunctionBuilder<'a>, Box<[Exit]>)> {
-    let cfg = Cfg::new(graph);
-    let (rare, order) = (rare_blocks(graph, &cfg), cfg.order);
-    let nodes = order.iter().flat_map(|block| &graph.blocks[*block].nodes).map(|id| &graph[*id]);
-    let stored =
-        nodes.filter(|node| node.op.is_required() || matches!(node.op, Op::Allocate(_) | Op::AllocateList));
-    let words = stored.flat_map(|node| node.args.iter().map(|arg| (&graph[*arg], node.block)));
-    let boxed =
-        words.filter(|word| word.0.op == Op::Box).map(|(word, block)| (word.args[0], block)).collect();
+    function: &mut clif::Function,
+) -> Option<Box<[Exit]>> {
+    let placement = Placement::of(graph);
+    let (graph, order) = (&*graph, &placement.cfg.order);
     let mut blocks = SecondaryMap::new();
-    order.iter().for_each(|block| blocks[*block] = Some(code.create_block()));
-    let entry = blocks[Graph::ENTRY]?;
-    code.append_block_params_for_function_params(entry);
-    let &[frame, context] = code.block_params(entry) else { return None };
-    let calls = order.iter().flat_map(|block| &graph.blocks[*block].nodes).map(|id| &graph[*id]);
-    let most =
-        calls.filter(|node| matches!(node.op, Op::Call(_) | Op::Helper(_))).map(|node| node.args.len()).max();
-    let slot = clif::StackSlotData::new(clif::StackSlotKind::ExplicitSlot, 8 * most.unwrap_or(0) as u32, 3);
+    order.iter().for_each(|block| blocks[*block] = Some(function.dfg.make_block()));
+    let nodes = order.iter().flat_map(|block| &graph.blocks[*block].nodes).map(|id| &graph[*id]);
+    let calls = nodes.filter(|node| matches!(node.op, Op::Call(_) | Op::Helper(_)));
+    let [arguments, slots] = [calls.map(|node| node.args.len()).max().unwrap_or(0), 0].map(|words| {
+        function.create_sized_stack_slot(clif::StackSlotData::new(
+            clif::StackSlotKind::ExplicitSlot,
+            8 * words as u32,
+            3,
+        ))
+    });
     let mut lowering = Lowering {
         graph,
+        placement: &placement,
         target,
         callees,
-        arguments: code.create_sized_stack_slot(slot),
-        code,
-        values: SecondaryMap::new(),
+        code: FuncCursor::new(function),
         blocks,
-        exits: FxHashMap::default(),
+        arrivals: SecondaryMap::new(),
+        holdings: Holdings::default(),
+        exits: Vec::new(),
+        shared_exits: FxHashMap::default(),
         signatures: FxHashMap::default(),
-        frame,
-        context,
-        rare,
-        boxed,
+        arguments,
+        slots,
+        block: Graph::ENTRY,
+        frequency: 1.0,
         cold: false,
     };
-    for &block in &order {
-        for &param in &graph.blocks[block].params {
-            let value = lowering.code.append_block_param(lowering.block(block), type_of(graph[param].repr));
-            lowering.values[param] = Some(Condition { value, when: true });
-        }
-    }
-    order.into_iter().for_each(|block| lowering.fill(block));
-    let exits = lowering.fill_exits()?;
-    lowering.code.seal_all_blocks();
-    Some((lowering.code, exits))
+    order.iter().for_each(|block| lowering.fill(*block));
+    let (exits, slot_count) = lowering.fill_exits();
+    function.sized_stack_slots[slots].size = 8 * slot_count;
+    (slot_count <= MOST_SLOTS).then_some(exits)
 }
 
 impl Lowering<'_> {
-    fn block(&self, block: BlockId) -> clif::Block {
+    fn clif_block(&self, block: BlockId) -> clif::Block {
         self.blocks[block].expect("the block is reachable")
     }
 
+    fn new_block(&mut self) -> clif::Block {
+        self.code.func.dfg.make_block()
+    }
+
+    fn new_param(&mut self, block: clif::Block, ty: clif::Type) -> clif::Value {
+        self.code.func.dfg.append_block_param(block, ty)
+    }
+
     fn fill(&mut self, id: BlockId) {
-        let block = &self.graph.blocks[id];
-        self.cold = self.rare.contains(&id);
-        self.switch_to(self.block(id), false);
+        let (block, usual) =
+            (&self.graph.blocks[id], self.graph.blocks[self.placement.nesting.header(id)].frequency);
+        self.cold = block.cold || block.frequency < RARE * usual;
+        self.enter(id);
         for &node in &block.nodes {
-            self.values[node] = self.node(node);
+            self.node(node).inspect(|value| self.define(node, *value));
         }
         match &block.end {
             End::Jump(target, args) => {
-                let args: Vec<BlockArg> = args.iter().map(|arg| self.value(*arg).into()).collect();
-                let target = self.block(*target);
-                self.code.ins().jump(target, &args);
+                let mut args: Vec<BlockArg> = args.iter().map(|arg| self.value(*arg).into()).collect();
+                if self.placement.cfg.is_back_edge(id, *target) {
+                    args.extend(
+                        self.residents(*target).to_vec().into_iter().map(|id| BlockArg::from(self.fetch(id))),
+                    );
+                    let header = self.clif_block(*target);
+                    self.code.ins().jump(header, &args);
+                } else {
+                    self.arrive(*target, Some(args));
+                }
             }
             End::Branch(condition, [yes, no]) => {
                 let (mut condition, [yes, no]) = (self.condition(*condition), [*yes, *no]);
@@ -163,7 +169,9 @@ impl Lowering<'_> {
                 if condition.when == holds_mostly {
                     condition = self.inverted(condition);
                 }
-                self.branch(condition, self.block(yes), self.block(no));
+                self.branch(condition, self.clif_block(yes), self.clif_block(no));
+                self.arrive(yes, None);
+                self.arrive(no, None);
             }
             End::Return(value) => {
                 let value = self.value(*value);
@@ -179,10 +187,11 @@ impl Lowering<'_> {
     }
 
     fn switch_to(&mut self, block: clif::Block, cold: bool) {
+        self.code.func.layout.append_block(block);
         if cold || self.cold {
-            self.code.set_cold_block(block);
+            self.code.func.layout.set_cold(block);
         }
-        self.code.switch_to_block(block);
+        self.code.goto_bottom(block);
     }
 
     fn branch(&mut self, condition: Condition, holds: clif::Block, fails: clif::Block) {
@@ -207,7 +216,7 @@ impl Lowering<'_> {
 
     /// Runs `rare` only if the value is not 0.
     fn seldom(&mut self, value: clif::Value, rare: impl FnOnce(&mut Self)) {
-        let (slow, done) = (self.code.create_block(), self.code.create_block());
+        let (slow, done) = (self.new_block(), self.new_block());
         self.code.ins().brif(value, slow, &[], done, &[]);
         let cold = std::mem::replace(&mut self.cold, true);
         self.switch_to(slow, true);
@@ -226,23 +235,25 @@ impl Lowering<'_> {
     }
 
     fn condition(&mut self, id: Id) -> Condition {
-        match self.graph[id].op {
-            Op::Flag(flag) => {
-                Condition { value: self.code.ins().iconst(types::I8, i64::from(flag)), when: true }
-            }
-            _ => self.values[id].expect("a value is defined before it is used"),
+        if uses::is_test(self.graph, id) {
+            self.test(id)
+        } else {
+            Condition { value: self.value(id), when: true }
         }
     }
 
     fn value(&mut self, id: Id) -> clif::Value {
+        let id = uses::source(self.graph, id);
         match self.graph[id].op {
             Op::Word(word) => self.int(word.bits() as i64),
             Op::Integer(int) => self.int(int),
             Op::Real(bits) => self.code.ins().f64const(f64::from_bits(bits)),
-            _ => match self.condition(id) {
+            Op::Flag(flag) => self.code.ins().iconst(types::I8, i64::from(flag)),
+            _ if uses::is_test(self.graph, id) => match self.test(id) {
                 Condition { value, when: true } => value,
                 Condition { value, when: false } => self.code.ins().bxor_imm_u(value, 1),
             },
+            _ => self.fetch(id),
         }
     }
 }

@@ -8,43 +8,51 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 
 use super::{Condition, Lowering, TRUSTED};
-use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, Rounding};
+use crate::ir::{Comparison, FloatOp, Graph, Id, IntOp, Op, Repr, Rounding};
 
 impl Lowering<'_> {
     /// Gives nothing for a token.
-    pub(super) fn node(&mut self, id: Id) -> Option<Condition> {
+    pub(super) fn node(&mut self, id: Id) -> Option<clif::Value> {
         let node = &self.graph[id];
-        let value = match node.op {
-            Op::Anchor => return None,
-            Op::Guard(wanted, state) => {
-                self.guard(node.args[0], wanted, state);
-                return None;
-            }
-            Op::Store(location) => {
-                self.store(location, &node.args);
-                return None;
-            }
-            Op::Finish(flags) => {
-                self.finish(node.args[0], flags);
-                return None;
-            }
-            Op::Reserve => {
-                self.reserve(node.args[0], node.args[1]);
-                return None;
-            }
+        match node.op {
+            Op::Guard(wanted, state) => self.guard(node.args[0], wanted, state),
+            Op::Store(location) => self.store(id, location),
+            Op::Finish(flags) => self.finish(node.args[0], flags),
+            Op::Reserve => self.reserve(node.args[0], node.args[1]),
+            _ => return Some(self.result(id)),
+        }
+        None
+    }
+
+    pub(super) fn test(&mut self, id: Id) -> Condition {
+        let node = &self.graph[id];
+        match node.op {
             Op::Not => {
                 let condition = self.condition(node.args[0]);
-                return Some(Condition { when: !condition.when, ..condition });
+                Condition { when: !condition.when, ..condition }
             }
-            Op::Is(kinds) => return Some(self.is(node.args[0], kinds)),
-            Op::ProductFits => {
-                return Some(Condition { value: self.product_overflows(&node.args), when: false });
+            Op::Is(kinds) => self.is(node.args[0], kinds),
+            Op::ProductFits => Condition { value: self.product_overflows(&node.args), when: false },
+            _ => Condition { value: self.result(id), when: true },
+        }
+    }
+
+    fn result(&mut self, id: Id) -> clif::Value {
+        let node = &self.graph[id];
+        match node.op {
+            Op::Frame => {
+                let entry = self.clif_block(Graph::ENTRY);
+                self.new_param(entry, types::I64)
             }
-            Op::Refine(..) | Op::Bits | Op::FromBits(_) => self.value(node.args[0]),
+            Op::Context => {
+                let entry = self.clif_block(Graph::ENTRY);
+                let context = self.new_param(entry, types::I32);
+                self.code.ins().uextend(types::I64, context)
+            }
             Op::Register(register, _) => {
-                self.code.ins().load(types::I64, TRUSTED, self.frame, i32::from(register) * 8)
+                let frame = self.value(node.args[0]);
+                self.code.ins().load(types::I64, TRUSTED, frame, i32::from(register) * 8)
             }
-            Op::Context => self.code.ins().uextend(types::I64, self.context),
             Op::Load(location, _) => self.load(location, &node.args),
             Op::Allocate(header) => self.allocate_record(header, &node.args),
             Op::AllocateList => self.allocate_list(&node.args),
@@ -52,20 +60,41 @@ impl Lowering<'_> {
             Op::NewEntry(position) => self.new_entry(node.args[0], position),
             Op::FindEntry => self.find_entry(node.args[0], node.args[1]),
             Op::SameText => self.same_text(node.args[0], node.args[1]),
-            Op::Helper(helper) => self.call_helper(helper, &node.args),
-            Op::Call(function) => self.call_function(function, &node.args),
+            Op::Helper(helper) => self.call_helper(id, helper),
+            Op::Call(function) => self.call_function(id, function),
             Op::StackHasRoom => self.stack_has_room(),
             Op::FitsWord => self.fits_word(node.args[0]),
             Op::Box => {
                 let raw = self.value(node.args[0]);
                 self.boxed(raw, self.graph[node.args[0]].repr)
             }
-            op => {
-                let args = [self.first_operand(node.args[0]), self.value(node.args[node.args.len() - 1])];
-                self.compute(op, args)
+            Op::Int(IntOp::Multiply)
+                if let Some(side) =
+                    [1, 0].into_iter().find(|side| self.graph.as_int(node.args[*side]).is_some()) =>
+            {
+                let other = self.value(node.args[1 - side]);
+                self.times(other, self.graph.as_int(node.args[side]).unwrap_or_default())
             }
+            op => {
+                let first = self.first_operand(node.args[0]);
+                let second = node.args.get(1).map_or(first, |second| self.value(*second));
+                self.compute(op, [first, second])
+            }
+        }
+    }
+
+    /// There is one multiplier, but several units shift and add.
+    pub(super) fn times(&mut self, int: clif::Value, factor: i64) -> clif::Value {
+        let is_power = |number: i64| number > 1 && number.count_ones() == 1;
+        let Some(rest) = [0, 1, -1].into_iter().find(|rest| is_power(factor.wrapping_sub(*rest))) else {
+            return self.code.ins().imul_imm_s(int, factor);
         };
-        Some(Condition { value, when: true })
+        let shifted = self.code.ins().ishl_imm_u(int, i64::from((factor - rest).ilog2()));
+        match rest {
+            0 => shifted,
+            1 => self.code.ins().iadd(int, shifted),
+            _ => self.code.ins().isub(shifted, int),
+        }
     }
 
     /// A Float constant is loaded, where Cranelift would move it in from an integer register.
@@ -86,9 +115,11 @@ impl Lowering<'_> {
                 let bits = self.code.ins().rotr_imm_u(rotated, i64::from(FLOAT_ROTATION));
                 self.code.ins().bitcast(types::F64, MemFlagsData::new(), bits)
             }
+            Op::Address => ins.ushr_imm_u(a, i64::from(PAYLOAD_SHIFT)),
+            Op::Tagged(tag) => self.tagged(tag, a),
             Op::HasTag(tag) => self.has_tag(a, tag),
             Op::Same => ins.icmp(IntCC::Equal, a, b),
-            Op::Differ => ins.icmp(IntCC::NotEqual, a, b),
+
             Op::Int(operator) => self.integer(operator, a, b),
             Op::Popcount => ins.popcnt(a),
             Op::TextOrder => {
@@ -155,12 +186,11 @@ impl Lowering<'_> {
         }
     }
 
-    /// Tests the word if that is made anyway, and otherwise the exponent.
+    /// Tests the word if it is given that, and otherwise the exponent.
     fn fits_word(&mut self, id: Id) -> clif::Value {
         let float = self.value(id);
-        if self.boxed.contains(&(id, self.graph[id].block)) {
-            let word = self.boxed(float, Repr::Float);
-            return self.masked(word, FLOAT_MASK, IntCC::NotEqual, 0);
+        if self.graph[id].repr == Repr::Word {
+            return self.masked(float, FLOAT_MASK, IntCC::NotEqual, 0);
         }
         let bits = self.code.ins().bitcast(types::I64, MemFlagsData::new(), float);
         let magnitude = self.code.ins().ishl_imm_u(bits, 1);

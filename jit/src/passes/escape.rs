@@ -29,7 +29,7 @@ impl Marking<'_> {
         if !self.states.insert(state) {
             return;
         }
-        self.graph.states[state].writes.iter().flat_map(|write| &write.1).for_each(|arg| self.need(*arg));
+
         let mut values: Vec<Id> = self.graph.state_values(state).collect();
         if self.graph.states[state].in_place.is_some() {
             return values.into_iter().for_each(|value| self.need(value));
@@ -51,7 +51,7 @@ pub fn run(graph: &mut Graph) {
     let (needed, described, states) = Default::default();
     let mut marking = Marking { graph, needed, described, states, work: Vec::new() };
     for block in cfg.order.iter().map(|block| &graph.blocks[*block]) {
-        let is_required = |id: &&Id| graph[**id].op.is_required() || graph[**id].op == Op::Context;
+        let is_required = |id: &&Id| graph[**id].op.is_required();
         block.nodes.iter().filter(is_required).for_each(|id| marking.need(*id));
         match block.end {
             End::Branch(value, _) | End::Return(value) => marking.need(value),

@@ -6,6 +6,7 @@ use aipo_compiler::hir::BinaryOp;
 use super::{Cursor, Frame};
 use crate::bytecode::{Compute, Feedback, Instr, Reg};
 
+use crate::kinds::Kinds;
 use crate::native::helpers::find_entry;
 use crate::object::record::Record;
 use crate::object::table::Entry;
@@ -138,7 +139,10 @@ pub fn comparison<const PROFILE: bool>(
     } else if operator == BinaryOp::Equal && by_identity(b) && !a.is_failure() {
         a == b
     } else if let (BinaryOp::Equal, Some(x), Some(y)) = (operator, a.as_struct(), b.as_struct()) {
-        (x == y || x.shape() != y.shape()).then_some(x == y)?
+        if PROFILE && !(x.is_unit() && y.is_unit()) {
+            feedback.note(Kinds::WIDE, Kinds::EMPTY);
+        }
+        (x.is_unit() || x.shape() != y.shape()).then_some(x == y)?
     } else {
         return None;
     };

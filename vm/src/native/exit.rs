@@ -1,15 +1,14 @@
 //! How native code leaves: it stores its live values, and a description says what frames they make.
 
+use aipo_compiler::hir::GlobalId;
 use smallvec::SmallVec;
 
 use crate::bytecode::{Mode, Place};
 use crate::heap::Header;
 use crate::interpreter::Context;
+use crate::object::record::Record;
 use crate::value::{Shape, Tag, Value};
 use crate::vm::Vm;
-
-/// The most values that one exit may store.
-pub const MOST_EXIT_VALUES: usize = 512;
 
 /// An inlined frame's [`Context`], in terms of that of the frame that native code was entered on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,19 +30,30 @@ impl Inherited {
     }
 }
 
-/// How to make a value. A number is the position of a stored word, or in a list an earlier recipe.
+/// How to make a value. A `u32` is a slot of the native frame, and a `usize` an earlier recipe.
 #[derive(Clone)]
 pub enum Recipe {
     Constant(Value),
-    Word(usize),
-    Int(usize),
-    Float(usize),
-    Bool(usize),
+    Word(u32),
+    Int(u32),
+    Float(u32),
+    Bool(u32),
+    /// By the address of its cell.
+    Object(u32),
+    /// Of the frame that native code was entered on, by the address of that.
+    Register(u32, u16),
     /// An object that native code did not need to allocate.
     Record(Header, Vec<usize>),
     List(Vec<usize>),
     /// The template, and then the values.
     Dict(Vec<usize>),
+}
+
+/// A store that native code had put off, in terms of recipes. The value is the last.
+pub enum Write {
+    Global(GlobalId, usize),
+    /// Of a struct, or of a shared variable.
+    Field(usize, u32, usize),
 }
 
 pub struct ExitFrame {
@@ -87,29 +97,40 @@ pub struct Exit {
     pub entry: Place,
     pub version: u32,
     pub cause: Cause,
+    /// The slot of the context of the frame that the code was entered on.
+    pub context: u32,
     /// The recipe of what the call gave, under [`Cause::Call`].
     pub result: Option<usize>,
     /// Innermost first.
     pub frames: Vec<ExitFrame>,
+    pub writes: Vec<Write>,
     pub recipes: Vec<Recipe>,
 }
 
 /// Records the frames of an exit, and gives [`Value::STOPPED`].
 ///
 /// # Safety
-/// The values that the recipes name have been stored, and are of the kinds that they say.
-pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, context: Context) -> Value {
+/// The slots that the exit names hold what it says.
+pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, slots: *const u64) -> Value {
+    // SAFETY: by the caller's promise.
+    let stored = |slot: &u32| unsafe { slots.add(*slot as usize).read() };
     let mut made: SmallVec<[Value; 32]> = SmallVec::with_capacity(exit.recipes.len());
     for recipe in &exit.recipes {
-        let stored = |position: &usize| vm.native.transfer[*position];
         made.push(match recipe {
             Recipe::Constant(value) => *value,
-            Recipe::Word(position) => Value::from_bits(stored(position)),
-            Recipe::Int(position) => Value::int(stored(position) as i64),
-            Recipe::Float(position) => {
-                vm.heap.float(f64::from_bits(stored(position))).expect("only checked Floats reach an exit")
+            Recipe::Word(slot) => Value::from_bits(stored(slot)),
+            Recipe::Int(slot) => Value::int(stored(slot) as i64),
+            Recipe::Float(slot) => {
+                vm.heap.float(f64::from_bits(stored(slot))).expect("only checked Floats reach an exit")
             }
-            Recipe::Bool(position) => Value::bool(stored(position) as u8 != 0),
+            // SAFETY: by the caller's promise. Only one byte of the slot has been written.
+            Recipe::Bool(slot) => Value::bool(unsafe { slots.add(*slot as usize).cast::<u8>().read() } != 0),
+            // SAFETY: by the caller's promise.
+            Recipe::Object(slot) => unsafe { Value::of_cell(stored(slot) as *mut Header) },
+            // SAFETY: by the caller's promise, and nothing changes a frame while native code runs on it.
+            Recipe::Register(slot, register) => unsafe {
+                *(stored(slot) as *const Value).add((*register).into())
+            },
             Recipe::Record(header, fields) => {
                 let id = if header.tag == Tag::STRUCT { Shape(header.id).plain().0 } else { header.id };
                 let record =
@@ -126,6 +147,16 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, context: Context) -> Va
             }
         });
     }
+    for write in &exit.writes {
+        match *write {
+            Write::Global(global, value) => vm.set_global(global, made[value]),
+            Write::Field(holder, index, value) => match made[holder].as_struct() {
+                Some(instance) => instance.set_field(&mut vm.heap, index as usize, made[value]),
+                None => Record::of(made[holder]).set(&mut vm.heap, index as usize, made[value]),
+            },
+        }
+    }
+    let context = Context(stored(&exit.context) as u32);
     let result = exit.result.map(|recipe| made[recipe]);
     let missed = match exit.cause {
         Cause::Limit => false,

@@ -6,6 +6,7 @@ use aipo_compiler::hir::{BinaryOp, FuncId, InterfaceId, Symbol, UnaryOp};
 
 use crate::bytecode::{Mode, Place};
 use crate::fault::{Outcome, Stop};
+use crate::heap::Header;
 use crate::interpreter::{Bound, Context};
 use crate::link::{Member, Routine};
 use crate::object::table::Entry;
@@ -238,12 +239,31 @@ extern "C" fn call(vm: &mut Vm, arguments: Arguments) -> Value {
             if context.0 >= Context::TOO_DEEP {
                 return vm.stopped(Stop::too_deep());
             }
-            // On the native stack, the collector sees them until the callee has read them.
-            let (mut frame, routine) = (values, std::ptr::from_ref(vm.routine(function)));
+            // The collector must see them while the callee runs, on the native stack or through it.
+            let (holder, mut frame) = (values.spilled().then(|| vm.heap.list(&values)), values);
             // SAFETY: these are the function's parameters and its closure.
-            unsafe { call_function(frame.as_mut_ptr(), context, vm, routine) }
+            let result = unsafe { call_function(frame.as_mut_ptr(), context, vm, function) };
+            std::hint::black_box(holder);
+            result
         }
         Err(stop) => vm.stopped(stop),
+    }
+}
+
+/// The [entry](Routine::entry) of a function that has no native code.
+///
+/// # Safety
+/// As for `call_function`, and the routine is one of a `Vm` whose native code is running.
+pub unsafe extern "C" fn call_without_code(
+    frame: *mut Value,
+    context: Context,
+    routine: *const Routine,
+) -> Value {
+    // SAFETY: by the caller's promise. Native code has no reference to its `Vm`, only the address.
+    unsafe {
+        let vm = &mut *(*routine).vm;
+        let position = routine.offset_from(vm.linked.routines.as_ptr());
+        call_function(frame, context, vm, FuncId::from_u32(position as u32))
     }
 }
 
@@ -252,14 +272,7 @@ extern "C" fn call(vm: &mut Vm, arguments: Arguments) -> Value {
 /// # Safety
 /// `frame` holds the function's parameters and then its closure.
 #[inline]
-pub unsafe extern "C" fn call_function(
-    frame: *mut Value,
-    context: Context,
-    vm: &mut Vm,
-    routine: *const Routine,
-) -> Value {
-    let position = (routine as usize - vm.linked.routines.as_ptr() as usize) / size_of::<Routine>();
-    let function = FuncId::from_u32(position as u32);
+unsafe fn call_function(frame: *mut Value, context: Context, vm: &mut Vm, function: FuncId) -> Value {
     if vm.routine(function).native.is_none()
         && let Err(stop) = vm.hurry(function)
     {
@@ -293,12 +306,28 @@ impl Vm {
 }
 
 /// The entry of an Int or String key, or null.
-pub extern "C" fn find_entry(table: Table, key: Value) -> *mut Entry {
+#[inline]
+pub(crate) fn find_entry(table: Table, key: Value) -> *mut Entry {
     table.find(key).ok().flatten().unwrap_or(std::ptr::null_mut())
 }
 
+/// The address of an object's cell, as native code holds it.
+#[repr(transparent)]
+pub struct Cell(*mut Header);
+
+impl Cell {
+    fn object(self) -> Value {
+        // SAFETY: only native code makes a `Cell`, of an object that it holds.
+        unsafe { Value::of_cell(self.0) }
+    }
+}
+
+pub extern "C" fn find_entry_in(_: &mut Vm, table: Cell, key: Value) -> *mut Entry {
+    table.object().as_table().map_or(std::ptr::null_mut(), |table| find_entry(table, key))
+}
+
 /// Whether two Strings are equal.
-pub extern "C" fn same_text(a: Str, b: Str) -> usize {
+pub extern "C" fn same_text(_: &mut Vm, a: Str, b: Str) -> usize {
     a.equals(b).into()
 }
 
@@ -309,13 +338,14 @@ pub extern "C" fn refill(vm: &mut Vm, class: usize) {
 }
 
 /// Makes room for one more element.
-pub extern "C" fn grow_list(vm: &mut Vm, list: List) {
+pub extern "C" fn grow_list(vm: &mut Vm, list: Cell) {
     vm.collect_if_due();
-    list.reserve(&mut vm.heap, 1);
+    list.object().as_list().inspect(|list| list.reserve(&mut vm.heap, 1));
 }
 
 /// The slow path of the write barrier.
-pub extern "C" fn remember(vm: &mut Vm, holder: Value, slot: *const Value) {
+pub extern "C" fn remember(vm: &mut Vm, holder: Cell, slot: *const Value) {
+    let holder = holder.object();
     let length = holder.as_list().map(List::len).or(holder.as_table().map(Table::len));
     vm.heap.remember_slot(holder.header(), length.unwrap_or(0), slot);
 }

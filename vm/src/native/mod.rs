@@ -10,7 +10,7 @@ pub mod helpers;
 mod layout;
 mod unwind;
 
-pub use exit::{Cause, Exit, ExitFrame, Inherited, MOST_EXIT_VALUES, Recipe, leave};
+pub use exit::{Cause, Exit, ExitFrame, Inherited, Recipe, Write, leave};
 pub use layout::Addresses;
 
 use crate::bytecode::Place;
@@ -75,14 +75,13 @@ pub(crate) struct Native {
     pub missed: Option<*const Exit>,
     /// The result of the call at which native code has just left, if it has one.
     pub given: Option<Value>,
-    /// Where native code puts its live values as it leaves, and where helpers put further results.
-    pub transfer: Box<[u64]>,
+    /// Passes the arguments of a slow path, and further results of a helper.
+    pub transfer: [u64; 3],
     pub unwound: Unwound,
 }
 
 impl Native {
     pub fn new(tier: Option<Box<dyn Tier>>) -> Native {
-        let transfer = vec![0; if tier.is_some() { MOST_EXIT_VALUES } else { 0 }].into();
         Native {
             profiling: tier.is_some(),
             threshold: tier.as_ref().map_or(u32::MAX, |tier| tier.threshold()),
@@ -94,7 +93,7 @@ impl Native {
             raised: Value::ABSENT,
             missed: None,
             given: None,
-            transfer,
+            transfer: [0; 3],
             unwound: Unwound::default(),
         }
     }
@@ -144,12 +143,14 @@ impl Vm {
         }
         if place.pc == 0 {
             routine.native = Some(native);
+            routine.entry = native as *const ();
         }
     }
 
     pub fn discard_native_code(&mut self) {
         for routine in &mut self.linked.routines {
             routine.native = None;
+            routine.entry = helpers::call_without_code as *const ();
             routine.code.iter().flat_map(|code| &code.sites).for_each(|site| site.entry.set(None));
         }
         self.with_tier(|tier, _| tier.discard());

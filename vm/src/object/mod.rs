@@ -96,6 +96,13 @@ impl Value {
         Value::tagged(tag, cell as u64)
     }
 
+    /// # Safety
+    /// The cell is that of a live object.
+    pub(crate) unsafe fn of_cell(cell: *mut Header) -> Value {
+        // SAFETY: by the caller's promise.
+        Value::object(unsafe { (*cell).tag }, cell)
+    }
+
     /// The iteration lock count of a collection.
     #[inline(always)]
     fn locks<'a>(self) -> Option<&'a mut u32> {

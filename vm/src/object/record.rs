@@ -13,7 +13,7 @@ pub const UNFINISHED: u8 = Header::OWN;
 /// On a struct: users see it as a kind of its own.
 pub const OPAQUE: u8 = Header::OWN << 1;
 /// On a struct: it is the one value of a unit variant.
-const UNIT: u8 = Header::OWN << 2;
+pub const UNIT: u8 = Header::OWN << 2;
 /// On a bound method: the method is the library's.
 const BUILT_IN: u8 = Header::OWN;
 

@@ -1,0 +1,123 @@
+//! Looking up keys, and comparing Strings.
+
+use std::mem::offset_of;
+
+use aipo_vm::heap::Header;
+use aipo_vm::kinds::Kinds;
+use aipo_vm::native::helpers;
+use aipo_vm::object::key::HASH_MULTIPLIER;
+use aipo_vm::object::string::StringCell;
+use aipo_vm::object::table::{Entry, TableCell};
+use aipo_vm::value::Tag;
+use aipo_vm::value::encoding::PAYLOAD_SHIFT;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+
+use super::Lowering;
+use crate::ir::{Id, Width};
+
+impl Lowering<'_> {
+    fn cell(&mut self, word: clif::Value) -> clif::Value {
+        self.code.ins().ushr_imm_u(word, i64::from(PAYLOAD_SHIFT))
+    }
+
+    /// Goes on only if the value is not 0, and otherwise to a block with these arguments.
+    fn unless_zero(&mut self, value: clif::Value, other: clif::Block, args: &[clif::BlockArg]) {
+        let next = self.new_block();
+        self.code.ins().brif(value, next, &[], other, args);
+        self.switch_to(next, false);
+    }
+
+    /// What a key is compared with, and its hash. Whether a String is long is too hard to predict for
+    /// a branch, so a short one reads the table's cell in place of its own.
+    fn key_and_hash(
+        &mut self,
+        word: clif::Value,
+        table: clif::Value,
+        is_long: Option<clif::Value>,
+    ) -> (clif::Value, clif::Value) {
+        let high = self.code.ins().ushr_imm_u(word, 32);
+        let folded = self.code.ins().bxor(word, high);
+        let product = self.code.ins().imul_imm_u(folded, HASH_MULTIPLIER as i64);
+        let hash = self.code.ins().ushr_imm_u(product, 32);
+        let Some(is_long) = is_long else { return (word, hash) };
+        let own = self.cell(word);
+        let cell = self.code.ins().select(is_long, own, table);
+        let (bytes, stored_hash) = (
+            self.read(Width::Full, cell, offset_of!(StringCell, bytes)),
+            self.read(Width::Half, cell, offset_of!(Header, id)),
+        );
+        let twin = self.code.ins().iadd_imm_s(bytes, -(size_of::<StringCell>() as i64));
+        let twin = self.tagged(Tag::STRING, twin);
+        (self.code.ins().select(is_long, twin, word), self.code.ins().select(is_long, stored_hash, hash))
+    }
+
+    /// Probes for a key that matches by its word, or by that of its twin. Another word with the
+    /// same hash, and a long String that has no hash yet, are left to the helper.
+    pub(super) fn find_entry(&mut self, table: Id, key_id: Id) -> clif::Value {
+        let (cell, original) = (self.value(table), self.value(key_id));
+        let [probe, other, general, done] = [(); 4].map(|()| self.new_block());
+        let may_be_long =
+            self.graph.as_word(key_id).map_or(self.graph.kinds(key_id) != Kinds::INT, |key| key.is_object());
+        let is_long = may_be_long.then(|| self.has_tag(original, Tag::STRING));
+        let (key, hash) = self.key_and_hash(original, cell, is_long);
+        let mask = self.read(Width::Half, cell, offset_of!(TableCell, mask));
+        let slots = self.read(Width::Full, cell, offset_of!(TableCell, slots));
+        let entries = self.read(Width::Full, cell, offset_of!(TableCell, entries));
+        let hash_bits = self.code.ins().band_not(hash, mask);
+        self.code.ins().jump(probe, &[hash.into()]);
+
+        self.switch_to(probe, false);
+        let position = self.new_param(probe, types::I64);
+        let index = self.code.ins().band(position, mask);
+        let offset = self.code.ins().ishl_imm_u(index, 2);
+        let slot = self.code.ins().iadd(slots, offset);
+        let slot = self.read(Width::Half, slot, 0);
+        let number = self.code.ins().bxor(slot, hash_bits);
+        let index = self.code.ins().iadd_imm_s(number, -1);
+        let has_hash = self.code.ins().icmp(IntCC::UnsignedLessThan, index, mask);
+        self.unless_zero(has_hash, other, &[]);
+        let offset = self.times(index, size_of::<Entry>() as i64);
+        let entry = self.code.ins().iadd(entries, offset);
+        let stored = self.read(Width::Word, entry, offset_of!(Entry, key));
+        let same = self.code.ins().icmp(IntCC::Equal, stored, key);
+        self.code.ins().brif(same, done, &[entry.into()], general, &[]);
+
+        self.switch_to(other, false);
+        let (is_free, next) =
+            (self.code.ins().icmp_imm_u(IntCC::Equal, slot, 0), self.code.ins().iadd_imm_u(position, 1));
+        self.unless_zero(is_free, probe, &[next.into()]);
+        let missing = [self.int(0).into()];
+        match is_long {
+            Some(_) => self.code.ins().brif(hash, done, &missing, general, &[]),
+            None => self.code.ins().jump(done, &missing),
+        };
+        self.switch_to(general, true);
+        let result = self.call_preserving(helpers::find_entry_in as *const (), &[cell, original]);
+        let entry = self.read(Width::Full, result, 0);
+        self.code.ins().jump(done, &[entry.into()]);
+        self.switch_to(done, false);
+        self.new_param(done, types::I64)
+    }
+
+    /// Only long Strings of one length need their bytes compared.
+    pub(super) fn same_text(&mut self, a_id: Id, b_id: Id) -> clif::Value {
+        let (a, b, done) = (self.value(a_id), self.value(b_id), self.new_block());
+        let [no, yes] = [0, 1].map(|flag| [self.code.ins().iconst(types::I8, flag).into()]);
+        let differ = self.code.ins().icmp(IntCC::NotEqual, a, b);
+        self.unless_zero(differ, done, &yes);
+        let [a_length, b_length] = [a, b].map(|word| {
+            let is_long = self.has_tag(word, Tag::STRING);
+            self.unless_zero(is_long, done, &no);
+            let cell = self.cell(word);
+            self.read(Width::Half, cell, offset_of!(StringCell, byte_length))
+        });
+        let same_length = self.code.ins().icmp(IntCC::Equal, a_length, b_length);
+        self.unless_zero(same_length, done, &no);
+        let result = self.call_preserving(helpers::same_text as *const (), &[a, b]);
+        let same = self.code.ins().load(types::I8, super::TRUSTED, result, 0);
+        self.code.ins().jump(done, &[same.into()]);
+        self.switch_to(done, false);
+        self.new_param(done, types::I8)
+    }
+}
