@@ -15,8 +15,11 @@ use crate::kinds::Kinds;
 
 pub const MAX_INT: i64 = (1 << 53) - 1;
 
-/// Ints from 0 to below this are narrow, and cheaper for native code to multiply and divide.
+/// An Int within this of 0 is small, and narrow if it is not negative. Native code checks less of those.
 pub const NARROW_LIMIT: i64 = 1 << 30;
+
+/// The same for Floats of a lesser magnitude than this, which are tame: 2^513.
+pub const TAME_LIMIT: f64 = f64::from_bits(0x600 << 52);
 
 /// The bit patterns of a word.
 pub mod encoding {
@@ -24,6 +27,8 @@ pub mod encoding {
     pub const INT_MASK: u64 = 0x3FF;
     pub const FLOAT_ROTATION: u32 = 10;
     pub const FLOAT_MASK: u64 = 0x1FF;
+    /// A Float is tame if its word has one of these bits.
+    pub const TAME_MASK: u64 = 0x180;
     pub const TAGGED: u64 = 0x200;
     pub const TAG_SHIFT: u32 = 10;
     pub const PAYLOAD_SHIFT: u32 = 16;
@@ -374,13 +379,16 @@ impl Value {
         self.as_struct().map_or_else(|| self.builtin_shape(), |instance| instance.layout())
     }
 
-    /// Its kind, and [`Kinds::WIDE`] too for an Int that is not narrow.
+    /// Its kind, with [`Kinds::WIDE`] or [`Kinds::NEGATIVE`] if it is such a number.
     #[inline(always)]
     pub fn profile(self) -> Kinds {
-        if self.is_int() && self.0 >= Value::int(NARROW_LIMIT).0 {
-            Kinds::INT | Kinds::WIDE
-        } else {
-            self.kinds()
+        match self.as_int() {
+            Some(0..NARROW_LIMIT) => Kinds::INT,
+            Some(int) if (-NARROW_LIMIT..0).contains(&int) => Kinds::INT | Kinds::NEGATIVE,
+            Some(_) => Kinds::INT | Kinds::WIDE,
+            None if self.0 & TAME_MASK != 0 => Kinds::FLOAT,
+            None if self.is_small_float() => Kinds::FLOAT | Kinds::WIDE,
+            None => self.kinds(),
         }
     }
 

@@ -225,7 +225,7 @@ impl Builder<'_> {
     /// Rules out storing an object into itself. A new object is not one that was there before it.
     fn require_distinct(&mut self, object: Id, value: Id) -> Path {
         let (holder, held) = (self.graph.root(object), self.graph.root(value));
-        if holder != held && matches!(self.graph[holder.max(held)].op, Op::Allocate(_) | Op::AllocateList) {
+        if holder != held && self.graph[holder.max(held)].op.allocates() {
             return Ok(());
         }
         let same = self.add(Op::Same, &[object, value]);

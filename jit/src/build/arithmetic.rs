@@ -9,7 +9,7 @@ use aipo_vm::object::Struct;
 use aipo_vm::object::record::UNIT;
 use aipo_vm::value::{Shape, Tag, encoding};
 
-use super::{Builder, Ended, Path};
+use super::{Builder, Ended, Path, Trust};
 use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, StateId, Type};
 
 /// The kinds that are equal only to the very same word.
@@ -65,7 +65,7 @@ impl Builder<'_> {
             cases.extend((seen[0] | seen[1]).overlaps(Kinds::WIDE).then_some(Operands::Unlike));
             return (cases, left | right == Kinds::STRUCT && !self.site().irregular.get());
         }
-        if unseen && self.request.trust > super::Trust::Full {
+        if unseen && self.request.trust > Trust::Full {
             let guess = |known: Kinds, other: Kinds| {
                 if known.count() == 1 {
                     known
@@ -118,9 +118,42 @@ impl Builder<'_> {
         Ok(self.add(Op::ToFloat, &[whole]))
     }
 
-    pub(super) fn guard_narrow(&mut self, int: Id, state: StateId) -> Path<Id> {
-        let narrow = self.add(Op::IsNarrow, &[int]);
-        self.guard_to(narrow, true, state)
+    pub(super) fn guard_extent(&mut self, test: Op, number: Id, state: StateId) -> Path {
+        let holds = self.add(test, &[number]);
+        self.guard_to(holds, true, state).map(drop)
+    }
+
+    /// Whether a number's kind has just been tested, in which case a test of its extent costs nothing more.
+    fn was_just_tested(&self, number: Id) -> bool {
+        let word = self.graph[number].args.first().filter(|_| matches!(self.graph[number].op, Op::Unbox(_)));
+        word.is_some_and(|word| {
+            let (node, root) = (&self.graph[*word], &self.graph[self.graph.root(*word)]);
+            matches!(node.op, Op::Refine(..)) && node.block == Some(self.block) && root.op != Op::Param
+        })
+    }
+
+    /// Insists that operands are no larger than they have been, where that saves more than it costs.
+    fn guard_operands(&mut self, operator: BinaryOp, operands: [Id; 2]) -> Path {
+        let seen = [self.feedback().left.get(), self.feedback().right.get()];
+        let is_constant = |id: &Id| self.graph.as_int(*id).is_some();
+        let multiplies = operator == BinaryOp::Multiply && !operands.iter().any(is_constant);
+        let divides = matches!(operator, BinaryOp::Quotient | BinaryOp::Remainder);
+        for (number, seen) in operands.into_iter().zip(seen) {
+            let test = match (self.graph[number].repr, seen) {
+                _ if self.request.trust != Trust::Full || operator == BinaryOp::Range => continue,
+                (Repr::Float, Kinds::FLOAT) if self.was_just_tested(number) => Op::IsTame,
+                (Repr::Int, Kinds::INT) if multiplies || divides || self.was_just_tested(number) => {
+                    Op::IsNarrow
+                }
+                (Repr::Int, _) if multiplies && seen == Kinds::INT | Kinds::NEGATIVE => Op::IsSmall,
+                _ => continue,
+            };
+            if self.graph[number].block.is_some() {
+                let state = self.checkpoint();
+                self.guard_extent(test, number, state)?;
+            }
+        }
+        Ok(())
     }
 
     /// Boxes an integer. Beyond the range of an Int, the interpreter faults.
@@ -181,6 +214,7 @@ impl Builder<'_> {
         };
         if operator == Divide || (a_kind | b_kind).overlaps(Kinds::FLOAT) {
             let operands = [self.number(a, a_kind)?, self.number(b, b_kind)?];
+            self.guard_operands(operator, operands)?;
             // Only a second operand can come straight from memory.
             let commuted = if self.graph.as_float(operands[0]).is_some() {
                 [operands[1], operands[0]]
@@ -206,17 +240,7 @@ impl Builder<'_> {
             };
         }
         let (a, mut b) = (self.whole(a, a_kind)?, self.whole(b, b_kind)?);
-        if matches!(operator, Multiply | Quotient | Remainder) && self.request.trust == super::Trust::Full {
-            let seen = [self.feedback().left.get(), self.feedback().right.get()];
-            let by_constant =
-                operator == Multiply && [a, b].iter().any(|int| self.graph.as_int(*int).is_some());
-            for (int, seen) in [a, b].into_iter().zip(seen) {
-                if seen == Kinds::INT && !by_constant && self.graph.as_int(int).is_none() {
-                    let state = self.checkpoint();
-                    self.guard_narrow(int, state)?;
-                }
-            }
-        }
+        self.guard_operands(operator, [a, b])?;
         let int = match operator {
             Add | Subtract => {
                 let sum =

@@ -135,11 +135,11 @@ impl Builder<'_> {
         seen: Kinds,
         state: impl FnOnce(&mut Self) -> StateId,
     ) -> Path {
-        if Repr::of(seen - Kinds::WIDE).is_none() || self.request.trust == Trust::None {
+        if Repr::of(seen & Kinds::ANY).is_none() || self.request.trust == Trust::None {
             return Ok(());
         }
         let state = state(self);
-        let value = self.guard_kinds(value, seen - Kinds::WIDE, state)?;
+        let value = self.guard_kinds(value, seen & Kinds::ANY, state)?;
         let loops_follow = if self.scope.pc == 0 {
             !self.scope.analysis.loops.is_empty()
         } else {
@@ -147,7 +147,7 @@ impl Builder<'_> {
         };
         if seen == Kinds::INT && loops_follow && self.request.trust == Trust::Full {
             let int = self.add(Op::Unbox(Repr::Int), &[value]);
-            self.guard_narrow(int, state)?;
+            self.guard_extent(Op::IsNarrow, int, state)?;
         }
         Ok(())
     }

@@ -18,13 +18,15 @@ impl Builder<'_> {
             if self.graph.nodes.len() > MOST_NODES {
                 return;
             }
-            self.scope.pc = pc;
-            self.join(edges);
-            if self.scope.analysis.loops.contains_key(&pc) && self.scope.abandoned.is_none() {
-                self.begin_loop();
+            for group in self.groups_of(pc, edges) {
+                self.scope.pc = pc;
+                self.join(group);
+                if self.scope.analysis.loops.contains_key(&pc) && self.scope.abandoned.is_none() {
+                    self.begin_loop();
+                }
+                self.scope.fallback = None;
+                _ = self.instruction();
             }
-            self.scope.fallback = None;
-            _ = self.instruction();
         }
     }
 

@@ -15,6 +15,7 @@ mod inlining;
 mod instructions;
 mod intrinsics;
 mod iteration;
+mod splitting;
 mod wholes;
 
 use std::collections::BTreeMap;

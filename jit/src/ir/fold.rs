@@ -36,7 +36,7 @@ impl Graph {
                 let identified = matches!(header.tag, Tag::STRUCT | Tag::CLOSURE);
                 Type { kinds: header.tag.kinds(), id: identified.then_some(header.id) }
             }
-            Op::AllocateList => Type::of(Kinds::LIST),
+            Op::AllocateList | Op::Snapshot => Type::of(Kinds::LIST),
             Op::AllocateDict => Type::of(Kinds::DICT),
             Op::Helper(helper) => Type::of(helper.result),
             Op::Call(_) => Type::of(Kinds::ANY | Kinds::SENTINEL),
@@ -104,6 +104,7 @@ impl Graph {
                 Some(compare(comparison, self.as_float(first)?, self.as_float(args[1])?))
             }
             Op::FitsInt { .. } => Some(self.as_int(first)?.unsigned_abs() <= MAX_INT as u64),
+            Op::IsSmall => Some((-NARROW_LIMIT..NARROW_LIMIT).contains(&self.as_int(first)?)),
             Op::IsNarrow => Some((0..NARROW_LIMIT).contains(&self.as_int(first)?)),
             Op::ProductFits => Some(
                 self.as_int(first)?.checked_mul(self.as_int(args[1])?).and_then(Value::checked_int).is_some(),
@@ -115,7 +116,7 @@ impl Graph {
 
     fn decide_same(&self, a: Id, b: Id) -> Option<bool> {
         let (a_type, b_type) = (self[a].ty, self[b].ty);
-        let is_made = |id| matches!(self[self.root(id)].op, Op::Allocate(_) | Op::AllocateList | Op::Word(_));
+        let is_made = |id| self[self.root(id)].op.allocates() || self.as_word(id).is_some();
         if self.root(a) == self.root(b) || a_type.kinds == Kinds::NONE && b_type.kinds == Kinds::NONE {
             Some(true)
         } else {
@@ -140,6 +141,7 @@ impl Graph {
                 Quotient | UnsignedQuotient | NarrowQuotient => a.checked_div(b)?,
                 Remainder | UnsignedRemainder | NarrowRemainder => a.checked_rem(b)?,
                 MultiplyHigh => ((i128::from(a) * i128::from(b)) >> 64) as i64,
+                RotateRight => a.rotate_right(b as u32),
                 ShiftRightSigned => a.wrapping_shr(b as u32),
                 And => a & b,
                 Or => a | b,

@@ -174,6 +174,8 @@ pub struct Graph {
     /// The first is the entry.
     pub blocks: PrimaryMap<BlockId, Block>,
     pub states: PrimaryMap<StateId, State>,
+    /// Closed bounds that a pass has found for a Float.
+    pub spans: FxHashMap<Id, [f64; 2]>,
     constants: FxHashMap<Op, Id>,
 }
 
@@ -251,6 +253,11 @@ impl Graph {
             self.constants.insert(op, id);
             id
         })
+    }
+
+    /// Leaves nothing of a guard or a store but its token.
+    pub fn cancel(&mut self, id: Id) {
+        (self.nodes[id].op, self.nodes[id].args) = (Op::Anchor, Args::new());
     }
 
     pub fn word(&mut self, value: Value) -> Id {

@@ -31,6 +31,7 @@ pub enum IntOp {
     /// Fills with zeros.
     ShiftRight,
     ShiftRightSigned,
+    RotateRight,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,6 +128,10 @@ pub enum Op {
     },
     /// `(Int)`: it is narrow. A guard on it only serves `ranges`, which drops it if it knows enough.
     IsNarrow,
+    /// The same for a small one.
+    IsSmall,
+    /// `(float)`: it is tame. `guards` makes it part of a test for a Float, on the word, or drops it.
+    IsTame,
     /// `(Int, Int)`: their product is one too.
     ProductFits,
 
@@ -146,6 +151,8 @@ pub enum Op {
     Allocate(u64),
     /// `(elements...)`.
     AllocateList,
+    /// `(List)`: a copy that only an exit makes, and that no user sees.
+    Snapshot,
     /// `(template, values...)`, none of which is callable.
     AllocateDict,
     /// `(new Dict, key, value)`: the address of the entry at this position, which holds those two.
@@ -169,8 +176,8 @@ impl Op {
     pub fn repr(self) -> Repr {
         use Op::*;
         match self {
-            Word(_) | Param | Register(..) | Box | FromBits(_) | Tagged(_) | Allocate(_) | AllocateList
-            | AllocateDict | Helper(_) | Call(_) => Repr::Word,
+            Word(_) | Param | Register(..) | Box | FromBits(_) | Tagged(_) | Snapshot | Allocate(_)
+            | AllocateList | AllocateDict | Helper(_) | Call(_) => Repr::Word,
             Integer(_) | Frame | Context | Address | Bits | Int(_) | Popcount | TextOrder | ToInt(_)
             | FindEntry | NewEntry(_) => Repr::Int,
             Real(_) | Float(_) | ToFloat => Repr::Float,
@@ -183,6 +190,8 @@ impl Op {
             | Compare(_)
             | FitsInt { .. }
             | IsNarrow
+            | IsSmall
+            | IsTame
             | ProductFits => Repr::Bool,
             FloatCompare(_) | FitsWord | StackHasRoom => Repr::Bool,
             Anchor | Guard(..) | Store(_) | Finish(_) | Reserve => Repr::Token,
@@ -199,14 +208,15 @@ impl Op {
             Param | Register(..) | Anchor | Guard(..) | Store(_) | Allocate(_) | AllocateList | Reserve => {
                 false
             }
-            AllocateDict | NewEntry(_) | Finish(_) | FindEntry | Helper(_) | Call(_) | StackHasRoom => false,
+            Snapshot | AllocateDict | NewEntry(_) | Finish(_) | FindEntry | Helper(_) | Call(_)
+            | StackHasRoom => false,
             _ => true,
         }
     }
 
     /// It makes an object from its arguments.
     pub fn allocates(self) -> bool {
-        matches!(self, Op::Allocate(_) | Op::AllocateList | Op::AllocateDict)
+        matches!(self, Op::Allocate(_) | Op::AllocateList | Op::AllocateDict | Op::Snapshot)
     }
 
     /// Where it may leave to.

@@ -92,13 +92,14 @@ impl Lowering<'_> {
             return position;
         }
         let node = &self.graph[value];
-        let mut parts = || {
+        let mut parts = || -> Vec<usize> {
             stacker::maybe_grow(32 << 10, 1 << 20, || {
                 node.args.iter().map(|part| self.describe(*part, description)).collect()
             })
         };
         let recipe = match node.op {
             Op::Word(constant) => Recipe::Constant(constant),
+            Op::Snapshot => Recipe::Snapshot(parts()[0]),
             Op::AllocateDict => Recipe::Dict(parts()),
             Op::Allocate(header) => Recipe::Record(Header::from_bits(header), parts()),
             Op::AllocateList => Recipe::List(parts()),

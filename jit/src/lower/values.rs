@@ -132,6 +132,11 @@ impl Lowering<'_> {
             Op::Compare(Comparison::Less) => ins.icmp(IntCC::SignedLessThan, a, b),
             Op::Compare(Comparison::LessEqual) => ins.icmp(IntCC::SignedLessThanOrEqual, a, b),
             Op::Compare(Comparison::Below) => ins.icmp(IntCC::UnsignedLessThan, a, b),
+            Op::IsSmall => {
+                let biased = ins.iadd_imm_s(a, NARROW_LIMIT);
+                self.code.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, biased, 2 * NARROW_LIMIT - 1)
+            }
+            Op::IsTame => self.masked(a, TAME_MASK, IntCC::NotEqual, 0),
             Op::IsNarrow => ins.icmp_imm_u(IntCC::UnsignedLessThan, a, NARROW_LIMIT),
             Op::FitsInt { low: false, .. } => ins.icmp_imm_s(IntCC::SignedLessThanOrEqual, a, MAX_INT),
             Op::FitsInt { high: false, .. } => ins.icmp_imm_s(IntCC::SignedGreaterThanOrEqual, a, -MAX_INT),
@@ -178,6 +183,7 @@ impl Lowering<'_> {
             }
             IntOp::MultiplyHigh => ins.smulhi(a, b),
             IntOp::ShiftRightSigned => ins.sshr(a, b),
+            IntOp::RotateRight => ins.rotr(a, b),
             IntOp::And => ins.band(a, b),
             IntOp::Or => ins.bor(a, b),
             IntOp::Xor => ins.bxor(a, b),

@@ -39,7 +39,7 @@ impl Marking<'_> {
             match graph[value].op {
                 _ if !self.described.insert(value) => {}
                 Op::Box => self.need(graph[value].args[0]),
-                Op::Allocate(_) | Op::AllocateList | Op::AllocateDict => values.extend(&graph[value].args),
+                op if op.allocates() => values.extend(&graph[value].args),
                 _ => self.need(value),
             }
         }

@@ -5,10 +5,10 @@
 //! before the first of them, and the interpreter finds the very operation that faults.
 
 use cranelift_entity::EntitySet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::ir::cfg::Cfg;
-use crate::ir::{BlockId, FloatOp, Graph, Id, Op};
+use crate::ir::{FloatOp, Graph, Id, Op};
 
 pub fn run(graph: &mut Graph) {
     let order = Cfg::new(graph).order;
@@ -21,7 +21,7 @@ pub fn run(graph: &mut Graph) {
     }
     let written = graph.states.values().flat_map(|state| &state.writes).flat_map(|write| &write.1);
     written.for_each(|value| _ = boxed.insert(*value));
-    drop_bounded_checks(graph, &order);
+
     for block in order {
         let (mut implied, mut state) = (FxHashSet::default(), None);
         for id in graph.blocks[block].nodes.clone().into_iter().rev() {
@@ -37,7 +37,7 @@ pub fn run(graph: &mut Graph) {
                         && !implied.insert(float)
                         && !boxed.contains(float)
                     {
-                        (graph.nodes[id].op, graph.nodes[id].args) = (Op::Anchor, Default::default());
+                        graph.cancel(id);
                     }
                 }
                 Op::Float(FloatOp::Divide) if implied.contains(&id) => _ = implied.insert(args[0]),
@@ -46,33 +46,5 @@ pub fn run(graph: &mut Graph) {
                 _ => {}
             }
         }
-    }
-}
-
-/// What is computed from Ints and constants without dividing cannot get far.
-fn drop_bounded_checks(graph: &mut Graph, order: &[BlockId]) {
-    const SAFE: f64 = 1e300;
-    let mut bounds: FxHashMap<Id, f64> = FxHashMap::default();
-    for id in order.iter().flat_map(|block| graph.blocks[*block].nodes.clone()).collect::<Vec<_>>() {
-        let bound =
-            |id: Id| graph.as_float(id).map(f64::abs).or(bounds.get(&id).copied()).unwrap_or(f64::INFINITY);
-        let args = &graph[id].args;
-        let found = match graph[id].op {
-            Op::ToFloat => i64::MAX as f64,
-            Op::Float(FloatOp::Add | FloatOp::Subtract) => bound(args[0]) + bound(args[1]),
-            Op::Float(FloatOp::Multiply) => bound(args[0]) * bound(args[1]),
-            Op::Float(FloatOp::Divide) if let Some(divisor) = graph.as_float(args[1]) => {
-                bound(args[0]) / divisor.abs()
-            }
-            Op::Float(FloatOp::Negate | FloatOp::Abs) => bound(args[0]),
-            Op::Guard(true, _)
-                if graph[args[0]].op == Op::FitsWord && bound(graph[args[0]].args[0]) < SAFE =>
-            {
-                (graph.nodes[id].op, graph.nodes[id].args) = (Op::Anchor, Default::default());
-                continue;
-            }
-            _ => continue,
-        };
-        bounds.insert(id, found);
     }
 }

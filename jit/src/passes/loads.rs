@@ -43,9 +43,8 @@ impl Address {
 
     fn may_overlap(self, other: Address, graph: &Graph) -> bool {
         let distinct = |(a, b): (&Option<Id>, Option<Id>)| {
-            let is_unique = |id: Id| {
-                matches!(graph[id].op, Op::Integer(_) | Op::Word(_) | Op::Allocate(_) | Op::AllocateList)
-            };
+            let is_unique =
+                |id: Id| matches!(graph[id].op, Op::Integer(_) | Op::Word(_)) || graph[id].op.allocates();
             a.zip(b).is_some_and(|(a, b)| a != b && is_unique(a) && is_unique(b))
         };
         self.location == other.location && !self.args.iter().zip(other.args).any(distinct)

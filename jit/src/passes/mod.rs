@@ -4,11 +4,15 @@
 mod division;
 mod escape;
 mod finite;
+mod guards;
 mod hoist;
+mod intervals;
 mod loads;
 mod loop_effects;
+mod magnitudes;
 mod ranges;
 mod simplify;
+mod snapshots;
 mod specialise;
 mod stores;
 #[cfg(test)]
@@ -21,6 +25,8 @@ pub type Pass = fn(&mut Graph);
 /// Each by its name, in order.
 pub const PIPELINE: &[(&str, Pass)] = &[
     ("simplify", simplify::run),
+    ("snapshots", snapshots::run),
+    ("simplify", simplify::run),
     ("hoist", hoist::run),
     ("loads", loads::run),
     ("simplify", simplify::run),
@@ -31,8 +37,11 @@ pub const PIPELINE: &[(&str, Pass)] = &[
     ("unbox", specialise::unbox_parameters),
     ("simplify", simplify::run),
     ("ranges", ranges::run),
+    ("guards", guards::run),
+    ("intervals", intervals::run),
     ("escape", escape::run),
     ("finite", finite::run),
+    ("magnitudes", magnitudes::run),
 ];
 
 pub fn optimise(graph: &mut Graph) {

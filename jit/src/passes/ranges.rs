@@ -21,6 +21,7 @@ struct Range {
 
 const ANY: Range = Range { low: i64::MIN as i128, high: i64::MAX as i128 };
 const INT: Range = Range { low: -MAX_INT as i128, high: MAX_INT as i128 };
+const SMALL: Range = Range { low: -NARROW_LIMIT as i128, high: NARROW_LIMIT as i128 - 1 };
 const NARROW: Range = Range::up_to(u32::MAX as i128);
 
 impl Range {
@@ -90,7 +91,7 @@ impl Range {
             }
             ShiftLeft if natural && other.high < 64 => Range::up_to(self.high << other.high),
             ShiftRight if natural && other.high < 64 => Range::up_to(self.high >> other.low),
-            And | Or | Xor | ShiftLeft | ShiftRight | ShiftRightSigned | MultiplyHigh => ANY,
+            And | Or | Xor | ShiftLeft | ShiftRight | ShiftRightSigned | RotateRight | MultiplyHigh => ANY,
         };
         if exact.within(ANY) { exact } else { ANY }
     }
@@ -260,6 +261,7 @@ impl Analysis {
             (Op::IsNarrow, true) => {
                 return self.narrow(graph, args[0], Range::up_to(NARROW_LIMIT as i128 - 1));
             }
+            (Op::IsSmall, true) => return self.narrow(graph, args[0], SMALL),
             (Op::FitsInt { .. }, true) => return self.narrow(graph, args[0], INT),
             (Op::ProductFits, true) => {
                 return self.facts.insert((Op::ProductFits, graph.root(args[0]), graph.root(args[1])), ());
@@ -306,10 +308,14 @@ impl Analysis {
                     _ => IntOp::UnsignedRemainder,
                 });
             }
+            Op::ToFloat => {
+                let Range { low, high } = self.range(graph, args[0]);
+                graph.spans.insert(id, [low as f64, high as f64]);
+            }
             Op::Guard(wanted, _) => {
                 let Some((value, range)) = self.tested_int(graph, args[0], nodes).filter(|_| wanted) else {
                     if self.decides(graph, args[0]) == Some(wanted) || self.needless.contains(&id) {
-                        (graph.nodes[id].op, graph.nodes[id].args) = (Op::Anchor, Default::default());
+                        graph.cancel(id);
                     }
                     return;
                 };
@@ -319,7 +325,7 @@ impl Analysis {
                     nodes.push(graph.new_node(block, Op::FitsInt { low, high }, &[value]));
                     graph.nodes[id].args[0] = nodes[nodes.len() - 1];
                 } else {
-                    (graph.nodes[id].op, graph.nodes[id].args) = (Op::Anchor, Default::default());
+                    graph.cancel(id);
                 }
             }
             _ => {}
@@ -355,8 +361,12 @@ impl Analysis {
 
     /// Two such Ints have a product that 64 bits hold.
     fn is_narrow_enough(&self, graph: &Graph, condition: Id) -> bool {
-        graph[condition].op == Op::IsNarrow
-            && self.range(graph, graph[condition].args[0]).within(Range::up_to(i32::MAX.into()))
+        let low = match graph[condition].op {
+            Op::IsNarrow => 0,
+            Op::IsSmall => i32::MIN,
+            _ => return false,
+        };
+        self.range(graph, graph[condition].args[0]).within(Range { low: low.into(), high: i32::MAX.into() })
     }
 
     fn decides(&self, graph: &Graph, condition: Id) -> Option<bool> {

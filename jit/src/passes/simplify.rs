@@ -204,7 +204,8 @@ impl Numbering {
         let narrows = matches!(
             op,
             Op::Is(_) | Op::HasTag(_) | Op::Same | Op::Refine(..) | Op::Load(Location::Identity, _)
-        ) || matches!(op, Op::Store(_) | Op::Allocate(_) | Op::AllocateList);
+        ) || matches!(op, Op::Store(_))
+            || op.allocates();
         let mut args = graph[id].args.clone();
         if narrows {
             let narrowed: Args = args.iter().map(|arg| self.narrowed(graph, *arg)).collect();

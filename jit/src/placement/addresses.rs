@@ -63,6 +63,9 @@ pub fn run(graph: &mut Graph, cfg: &Cfg) {
                 }
                 _ => None,
             };
+            if let Op::NewEntry(_) = graph[id].op {
+                graph.nodes[id].args.truncate(1);
+            }
             address.inspect(|address| graph.nodes[id].args[0] = *address);
         }
     }

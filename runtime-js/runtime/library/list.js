@@ -16,6 +16,11 @@ export function $list_copy(list) {
 }
 
 /** @param {List} list */
+export function $list_snapshot(list) {
+  return copyOfList(list);
+}
+
+/** @param {List} list */
 export function $list_reversed(list) {
   const reversed = copyOfList(list);
   editItems(reversed).reverse();

@@ -66,9 +66,10 @@ impl Walk<'_, '_> {
         Some(match (name, args) {
             ("list_with_capacity", _) => self.allocate(node, Kind::List),
             ("set_new", _) => self.allocate(node, Kind::Set),
-            ("list_copy" | "list_reversed" | "list_repeat" | "sort_by_scalars", [list, ..]) => {
-                list.only(Kind::List)
-            }
+            (
+                "list_copy" | "list_snapshot" | "list_reversed" | "list_repeat" | "sort_by_scalars",
+                [list, ..],
+            ) => list.only(Kind::List),
             ("dict_copy", [table]) => table.only(Kind::Dict).union(&table.only(Kind::Set)),
             ("list_add" | "list_insert", [list, .., item]) => {
                 self.store_item(list, item);

@@ -66,7 +66,7 @@ impl Emitter<'_, '_> {
                 self.construct(id, fields.collect(), false, ty)
             }
             ("dict_len", [table]) => reading(format!("{table}.size")),
-            ("list_copy", [list]) => reading(format!("copyOfList({})", list.code)),
+            ("list_copy" | "list_snapshot", [list]) => reading(format!("copyOfList({})", list.code)),
             ("list_add", [_, _]) => {
                 let [list, item] = <[Value; 2]>::try_from(self.atoms(args.to_vec())).ok()?;
                 let (item, at) = (item.converted(self.analysis.holds_bare_floats(&list.ty)), self.at(span));

@@ -14,7 +14,9 @@ use crate::object;
 use crate::value::Value;
 
 const SMALLEST_SPARE: usize = 128 << 10;
-const MOST_SPARES: usize = 16;
+pub(super) const MOST_SPARES: usize = 16;
+/// How much of the spares that were not used since the last collection may wait longer.
+const SPARE_BYTES: usize = 8 << 20;
 
 /// Receives the roots of a collection.
 pub struct Marker<'heap> {
@@ -146,7 +148,7 @@ impl Heap {
         if major {
             self.young_large = self.large.keys().copied().collect();
         }
-        self.free_spares();
+        self.free_spares(if major { 0 } else { SPARE_BYTES });
         for address in self.young_large.drain(..) {
             // SAFETY: the cell is in the table, so it is allocated; if unmarked, it is unreachable.
             unsafe {

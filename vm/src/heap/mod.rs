@@ -87,7 +87,7 @@ pub struct Heap {
     /// The sizes of the cells that are too large for a block, by address.
     large: BTreeMap<usize, usize>,
     young_large: Vec<usize>,
-    /// Large cells that died young, with their sizes. They are kept until the next collection, since
+    /// Large cells that died young, with their sizes. They are kept for a while, since
     /// memory that the system has had back costs a page fault to use again.
     spares: Vec<(usize, usize)>,
     /// Old cells that may hold young values.
@@ -182,16 +182,22 @@ impl Heap {
     fn allocate_large(&mut self, size: usize) -> usize {
         let spare = self.spares.iter().position(|spare| (size..=size + size / 4).contains(&spare.1));
         let (address, size) =
-            spare.map_or_else(|| (allocate_fresh(size), size), |found| self.spares.swap_remove(found));
+            spare.map_or_else(|| (allocate_fresh(size), size), |found| self.spares.remove(found));
         self.large.insert(address, size);
         self.young_large.push(address);
         self.charge(size);
         address
     }
 
-    fn free_spares(&mut self) {
-        // SAFETY: nothing refers to a spare.
-        self.spares.drain(..).for_each(|(address, size)| unsafe { free_large(address, size) });
+    /// Frees the oldest, until those that are left are few and take no more than `kept` bytes.
+    fn free_spares(&mut self, kept: usize) {
+        while self.spares.len() > collect::MOST_SPARES / 2
+            || self.spares.iter().map(|spare| spare.1).sum::<usize>() > kept
+        {
+            let (address, size) = self.spares.remove(0);
+            // SAFETY: nothing refers to a spare.
+            unsafe { free_large(address, size) };
+        }
     }
 
     fn charge(&mut self, bytes: usize) {
@@ -257,7 +263,7 @@ unsafe fn free_large(address: usize, size: usize) {
 
 impl Drop for Heap {
     fn drop(&mut self) {
-        self.free_spares();
+        self.free_spares(0);
         for (&address, &size) in &self.large {
             // SAFETY: no value outlives its heap.
             unsafe { free_large(address, size) };

@@ -45,6 +45,8 @@ pub enum Recipe {
     /// An object that native code did not need to allocate.
     Record(Header, Vec<usize>),
     List(Vec<usize>),
+    /// A copy of a List, for the library to walk. It stays locked, since the walk may have begun.
+    Snapshot(usize),
     /// The template, and then the values.
     Dict(Vec<usize>),
 }
@@ -137,6 +139,12 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, slots: *const u64) -> V
                     vm.heap.record(Header { id, ..*header }, fields.iter().map(|field| made[*field]));
                 record.as_struct().inspect(|instance| _ = instance.make_bare(Shape(header.id)));
                 record
+            }
+            Recipe::Snapshot(list) => {
+                let list = made[*list].as_list().expect("only a List has a snapshot");
+                let copy = list.slice(&mut vm.heap, 0..list.len()).value();
+                copy.lock();
+                copy
             }
             Recipe::List(items) => {
                 vm.heap.list(&items.iter().map(|item| made[*item]).collect::<Vec<_>>()).value()

@@ -14,6 +14,7 @@ primitives![
     list_remove_last,
     list_with_capacity,
     list_copy,
+    list_snapshot,
     string_len,
     bytes_len,
     dict_len,
@@ -78,6 +79,10 @@ fn list_with_capacity(vm: &mut Vm, capacity: usize) -> Outcome<List> {
 
 fn list_copy(vm: &mut Vm, list: List) -> List {
     list.slice(&mut vm.heap, 0..list.len())
+}
+
+fn list_snapshot(vm: &mut Vm, list: List) -> List {
+    list_copy(vm, list)
 }
 
 fn string_len(_: &mut Vm, text: Str) -> usize {
