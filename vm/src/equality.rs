@@ -3,10 +3,8 @@
 //! One difference anywhere decides a comparison, so containers may be compared in any order, and a
 //! pair that was met before may be taken as equal.
 
-use aipo_compiler::hir::Program;
 use rustc_hash::FxHashSet;
 
-use crate::fault::Outcome;
 use crate::value::Value;
 
 /// Deeper pairs wait in [`Comparison::pending`] and take no stack.
@@ -15,8 +13,8 @@ const COMPARED_IN_PLACE: usize = 64;
 const COMPARED_UNRECORDED: usize = 1000;
 
 #[inline]
-pub fn equal(_: &Program, a: Value, b: Value) -> Outcome<bool> {
-    Ok(equal_on_surface(a, b).unwrap_or_else(|| Comparison::default().run(a, b)))
+pub fn equal(a: Value, b: Value) -> bool {
+    equal_on_surface(a, b).unwrap_or_else(|| Comparison::default().run(a, b))
 }
 
 /// `None` for two values of one kind whose contents must decide.

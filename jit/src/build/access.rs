@@ -7,7 +7,7 @@ use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::layouts::Layout;
 use aipo_vm::object::Failure;
-use aipo_vm::object::record::UNFINISHED;
+use aipo_vm::object::record::{UNFINISHED, UNIT};
 use aipo_vm::value::{Shape, Tag, encoding};
 
 use super::{Builder, Path, Trust};
@@ -28,6 +28,8 @@ enum Indexed {
     /// From its end.
     ListBackward,
     Dict,
+    /// By a unit variant.
+    DictByUnit,
     Bytes,
     LongText,
     ShortText,
@@ -168,7 +170,7 @@ impl Builder<'_> {
             } else {
                 let key = this.vm.name_key(name);
                 let key = this.constant(key);
-                this.dict_value(object, key)?
+                this.dict_value(object, key, Indexed::Dict)?
             };
             this.loaded(dst, checked, value)
         };
@@ -247,6 +249,7 @@ impl Builder<'_> {
             (Indexed::List, Kinds::LIST, by_position && constant.is_none_or(|index| index >= 0)),
             (Indexed::ListBackward, Kinds::LIST, by_position && backward),
             (Indexed::Dict, Kinds::DICT, indices.overlaps(PLAIN_KEYS)),
+            (Indexed::DictByUnit, Kinds::DICT, indices.overlaps(Kinds::STRUCT)),
             (Indexed::Bytes, Kinds::BYTES, by_position),
             (Indexed::LongText, Kinds::STRING, by_position && reads),
             (Indexed::ShortText, Kinds::STRING, by_position && reads),
@@ -287,8 +290,14 @@ impl Builder<'_> {
         Ok([object, self.require_within(position, length)?, self.load(start, &[object])])
     }
 
-    /// The address of a key's entry, or 0.
+    /// The address of a key's entry, or 0. If only structs were `seen`, it must be a unit variant.
     pub(super) fn find_entry(&mut self, table: Id, key: Id, seen: Kinds) -> Path<Id> {
+        if seen == Kinds::STRUCT {
+            let key = self.require_kinds(key, Kinds::STRUCT)?;
+            let token = self.require_flags(Location::Marks, key, UNIT, true)?;
+            let key = self.add(Op::Refine(Repr::Word, Type::UNTOLD), &[key, token]);
+            return Ok(self.add(Op::FindEntry, &[table, key]));
+        }
         let seen = self.expected(key, seen) & PLAIN_KEYS;
         let key = self.require_kinds(key, if seen.is_empty() { PLAIN_KEYS } else { seen })?;
         Ok(self.add(Op::FindEntry, &[table, key]))
@@ -299,15 +308,16 @@ impl Builder<'_> {
         self.compare(Comparison::Equal, address, null)
     }
 
-    fn require_entry(&mut self, dict: Id, key: Id) -> Path<Id> {
-        let entry = self.find_entry(dict, key, Kinds(self.feedback().x.get()))?;
+    fn require_entry(&mut self, dict: Id, key: Id, case: Indexed) -> Path<Id> {
+        let plain = Kinds(self.feedback().x.get()) & PLAIN_KEYS;
+        let entry = self.find_entry(dict, key, if case == Indexed::Dict { plain } else { Kinds::STRUCT })?;
         let missing = self.is_null(entry);
         let token = self.require(missing, false)?;
         Ok(self.after(entry, token))
     }
 
-    fn dict_value(&mut self, dict: Id, key: Id) -> Path<Id> {
-        let entry = self.require_entry(dict, key)?;
+    fn dict_value(&mut self, dict: Id, key: Id, case: Indexed) -> Path<Id> {
+        let entry = self.require_entry(dict, key, case)?;
         Ok(self.add(Op::Load(Location::EntryValue, STORABLE), &[dict, entry]))
     }
 
@@ -340,9 +350,9 @@ impl Builder<'_> {
                 let element = self.element(object, index, case)?;
                 self.add(Op::Load(Location::Element, STORABLE | Kinds::ABSENT), &element)
             }
-            Indexed::Dict => {
+            Indexed::Dict | Indexed::DictByUnit => {
                 let dict = self.require_kinds(object, Kinds::DICT)?;
-                self.dict_value(dict, index)?
+                self.dict_value(dict, index, case)?
             }
             Indexed::Bytes => {
                 let element = self.element(object, index, case)?;
@@ -433,12 +443,12 @@ impl Builder<'_> {
         let stored = self.expected(value, self.feedback().right.get());
         let fast = |this: &mut Self, case| {
             match case {
-                Indexed::Dict => {
+                Indexed::Dict | Indexed::DictByUnit => {
                     let dict = this.require_kinds(object, Kinds::DICT)?;
                     let harmless = Kinds::ANY - Kinds::CALLABLE - Kinds::DICT;
                     let value =
                         this.require_kinds(value, if stored.is_only(harmless) { stored } else { harmless })?;
-                    let entry = this.require_entry(dict, index)?;
+                    let entry = this.require_entry(dict, index, case)?;
                     this.add(Op::Store(Location::EntryValue), &[dict, entry, value]);
                 }
                 Indexed::Bytes => {

@@ -97,14 +97,16 @@ fn usual_cases(name: &str) -> Option<Vec<Intrinsic>> {
             };
             return Some(vec![|b, args| b.is_plain_struct(args[0]), other]);
         }
-        "dict_has" => |b, args| {
-            let table = b.require_kinds(args[0], TABLES)?;
-            let entry = b.find_entry(table, args[1], PLAIN_KEYS)?;
-            let missing = b.is_null(entry);
-            let found = b.add(Op::Not, &[missing]);
-            Ok(b.boxed(found))
-        },
-        "dict_get" => |b, args| b.dict_get(args[0], args[1], args[2]),
+        "dict_has" => {
+            return Some(vec![|b, args| b.dict_has(args, PLAIN_KEYS), |b, args| {
+                b.dict_has(args, Kinds::STRUCT)
+            }]);
+        }
+        "dict_get" => {
+            return Some(vec![|b, args| b.dict_get(args, PLAIN_KEYS), |b, args| {
+                b.dict_get(args, Kinds::STRUCT)
+            }]);
+        }
         "sqrt" => |b, args| b.float_function(FloatOp::Sqrt, args[0]),
         "float_abs" => |b, args| b.float_function(FloatOp::Abs, args[0]),
         "floor" => |b, args| b.round(Rounding::Down, args[0]),
@@ -131,15 +133,31 @@ impl Builder<'_> {
             return self.alternatives(shapes, cover, fast, |this| this.call_primitive(site, primitive));
         }
         let is_traced = name == "may_suspend" && self.vm.tasks.has_listener();
-        let Some((cases, always)) = intrinsic(name).filter(|_| !is_traced) else {
+        let Some((mut cases, always)) = intrinsic(name).filter(|_| !is_traced) else {
             return self.call_primitive(site, primitive);
         };
         let args = self.get_all(site.args);
         let fast = |this: &mut Self, case: Intrinsic| this.answer(site, |this| case(this, &args));
         // What the cases leave out is rare for numbers, and common for Strings and keys.
         let numeric = !name.starts_with("string") && !name.starts_with("dict");
-        let cover = always || numeric && self.request.trust == Trust::Full;
+        let plain_keys =
+            matches!(name, "dict_has" | "dict_get") && self.seen_key(args[1]).is_only(PLAIN_KEYS);
+        if plain_keys {
+            cases.truncate(1);
+        }
+        let cover = always || (numeric || plain_keys) && self.request.trust == Trust::Full;
         self.alternatives(cases, cover, fast, |this| this.call_primitive(site, primitive))
+    }
+
+    /// The kinds that a key has had, if it is the argument of a method such as `has`.
+    fn seen_key(&self, key: Id) -> Kinds {
+        let is_argument = |_: &&_| self.graph.root(self.scope.registers[1]) == self.graph.root(key);
+        self.scope
+            .code
+            .arguments
+            .get(1)
+            .filter(is_argument)
+            .map_or(Kinds::ANY, |seen| seen.get() - Kinds::WIDE)
     }
 
     fn answer(&mut self, site: CallSite, build: impl FnOnce(&mut Self) -> Path<Id>) -> Path {
@@ -190,9 +208,17 @@ impl Builder<'_> {
         Ok(element)
     }
 
-    fn dict_get(&mut self, dict: Id, key: Id, default: Id) -> Path<Id> {
-        let dict = self.require_kinds(dict, TABLES)?;
-        let entry = self.find_entry(dict, key, PLAIN_KEYS)?;
+    fn dict_has(&mut self, args: &[Id], keys: Kinds) -> Path<Id> {
+        let table = self.require_kinds(args[0], TABLES)?;
+        let entry = self.find_entry(table, args[1], keys)?;
+        let missing = self.is_null(entry);
+        let found = self.add(Op::Not, &[missing]);
+        Ok(self.boxed(found))
+    }
+
+    fn dict_get(&mut self, args: &[Id], keys: Kinds) -> Path<Id> {
+        let (dict, default) = (self.require_kinds(args[0], TABLES)?, args[2]);
+        let entry = self.find_entry(dict, args[1], keys)?;
         let missing = self.is_null(entry);
         let site = self.scope.code.ops[self.scope.pc].instr.call_site().ok_or(Ended)?;
         let [missing, found] = self.split(missing, 0.3);

@@ -3,6 +3,7 @@
 use aipo_compiler::hir::BinaryOp;
 use aipo_vm::bytecode::{InOut, Out, Reg, Target};
 use aipo_vm::kinds::Kinds;
+use aipo_vm::object::table::Entry;
 use aipo_vm::value::Tag;
 
 use super::access::STORABLE;
@@ -99,7 +100,7 @@ impl Builder<'_> {
         let seen = self.expected(subject, self.feedback().left.get());
         let inline = Kinds::LIST | Kinds::RANGE | Kinds::BYTES | Kinds::STRUCT;
         let fast = |this: &mut Self, kind| this.next_inline(walk, kind);
-        let cases = (seen & (inline | Kinds::STRING)).each().collect();
+        let cases = (seen & (inline | Kinds::STRING | Kinds::DICT | Kinds::SET)).each().collect();
         self.alternatives(cases, (seen - inline).is_empty(), fast, |this| this.next_by_helper(walk))
     }
 
@@ -120,6 +121,7 @@ impl Builder<'_> {
                 (self.add(Op::Int(IntOp::Add), &[start, cursor]), end)
             }
             Kinds::LIST => (cursor, self.load(Location::ListLength, &[subject])),
+            Kinds::DICT | Kinds::SET => (cursor, self.load(Location::TableUsed, &[subject])),
             Kinds::BYTES => (cursor, self.load(Location::BytesLength, &[subject])),
             _ => (cursor, self.load(Location::TextByteLength, &[subject])),
         };
@@ -130,6 +132,9 @@ impl Builder<'_> {
                 return this.next();
             }
             let position = this.after(position, token);
+            if kind == Kinds::DICT || kind == Kinds::SET {
+                return this.enter_entry(walk, subject, position);
+            }
             let mut read = |start, location| {
                 let args = [subject, position, this.load(start, &[subject])];
                 this.add(
@@ -153,6 +158,24 @@ impl Builder<'_> {
             let cursor = this.int_with(IntOp::Add, cursor, 1);
             this.enter_iteration(walk, cursor, item, None)
         })
+    }
+
+    /// A gap and a key in a box are left to the helper.
+    fn enter_entry(&mut self, walk: Walk, table: Id, position: Id) -> Path {
+        let (entries, offset) = (
+            self.load(Location::TableEntries, &[table]),
+            self.int_with(IntOp::Multiply, position, size_of::<Entry>() as i64),
+        );
+        let entry = self.add(Op::Int(IntOp::Add), &[entries, offset]);
+        let key = self.add(Op::Load(Location::EntryKey, Kinds::ANY), &[table, entry]);
+        let key = self.require_kinds(key, Kinds::ANY - Kinds::ABSENT)?;
+        let key = self.require_tag(key, Tag::KEY, false)?;
+        let (key, cursor) = (self.trusted(key, Type::of(STORABLE)), self.int_with(IntOp::Add, position, 1));
+        if walk.key.is_none() || self.kinds(table) == Kinds::SET {
+            return self.enter_iteration(walk, cursor, key, None);
+        }
+        let value = self.add(Op::Load(Location::EntryValue, STORABLE), &[table, entry]);
+        self.enter_iteration(walk, cursor, value, Some(key))
     }
 
     pub(super) fn range_bound(&mut self, range: Id, bound: u32) -> Id {

@@ -102,7 +102,11 @@ pub enum Location {
     /// `(List, position, items)`.
     Element,
     TableSize,
+    /// Its entries and gaps.
+    TableUsed,
+    TableEntries,
     /// `(table, entry)`.
+    EntryKey,
     EntryValue,
     BytesLength,
     BytesStart,
@@ -126,7 +130,8 @@ impl Location {
             | TextLength | TextByte => Effects::NONE,
             Field { .. } => Effects::FIELDS,
             StructFlags => Effects::CONSTRUCTION,
-            TableFlags | TableSize | EntryValue => Effects::TABLES,
+            TableFlags | TableSize | TableUsed | EntryKey | EntryValue => Effects::TABLES,
+            TableEntries => Effects::TABLES | Effects::STORAGE,
             Locks => Effects::LOCKS,
             ListLength | Element | BytesLength | ByteElement => Effects::SEQUENCES,
             ListItems | BytesStart => Effects::STORAGE,
@@ -138,7 +143,7 @@ impl Location {
         use Location::*;
         match self {
             Global(_) | Runtime(..) => 0,
-            Element | EntryValue | ByteElement | TextByte => 2,
+            Element | EntryKey | EntryValue | ByteElement | TextByte => 2,
             _ => 1,
         }
     }
@@ -158,10 +163,12 @@ impl Location {
             Runtime(_, width) => width,
             FixedFloat(_) => Width::Float,
             Field { shape, index } if Shape(shape).is_bare(index as usize) => Width::Float,
-            Global(_) | Fixed(_) | Field { .. } | Cell | Origin | Element | EntryValue => Width::Word,
-            ListItems | BytesStart | TextBytes => Width::Full,
-            Routine(_) | Identity | Locks | ListLength | TableSize | BytesLength | TextByteLength
-            | TextLength => Width::Half,
+            Global(_) | Fixed(_) | Field { .. } | Cell | Origin | Element | EntryKey | EntryValue => {
+                Width::Word
+            }
+            ListItems | TableEntries | BytesStart | TextBytes => Width::Full,
+            Routine(_) | Identity | Locks | ListLength | TableSize | TableUsed | BytesLength
+            | TextByteLength | TextLength => Width::Half,
             StructFlags | Marks | TableFlags | ByteElement | TextByte => Width::Byte,
         }
     }
@@ -188,6 +195,9 @@ impl Location {
             ListLength => offset_of!(ListCell, length),
             ListItems => offset_of!(ListCell, items),
             TableSize => offset_of!(TableCell, live),
+            TableUsed => offset_of!(TableCell, used),
+            TableEntries => offset_of!(TableCell, entries),
+            EntryKey => offset_of!(Entry, key),
             EntryValue => offset_of!(Entry, value),
             BytesLength => offset_of!(BytesCell, length),
             BytesStart => offset_of!(BytesCell, bytes),

@@ -161,7 +161,7 @@ pub enum Op {
     Finish(u8),
     /// `(List, its length)`: makes room for one more element. Gives a token.
     Reserve,
-    /// `(table, Int or String)`: the address of the key's entry, or 0.
+    /// `(table, Int, String or unit variant)`: the address of the key's entry, or 0.
     FindEntry,
 
     /// `(arguments...)`: a word or a sentinel.

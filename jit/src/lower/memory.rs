@@ -25,8 +25,7 @@ impl Lowering<'_> {
                 return (self.address(self.target.addresses.globals), 8 * global.as_u32() as i32);
             }
             Location::Runtime(address, _) => self.address(address),
-
-            Location::EntryValue => self.value(args[1]),
+            Location::EntryKey | Location::EntryValue => self.value(args[1]),
             Location::Element | Location::ByteElement | Location::TextByte => {
                 let (start, size) = (self.value(args[2]), if location == Location::Element { 8 } else { 1 });
                 if let Some(position @ 0..0x100_0000) = self.graph.as_int(args[1]) {

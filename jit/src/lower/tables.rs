@@ -56,9 +56,9 @@ impl Lowering<'_> {
     /// same hash, and a long String that has no hash yet, are left to the helper.
     pub(super) fn find_entry(&mut self, table: Id, key_id: Id) -> clif::Value {
         let (cell, original) = (self.value(table), self.value(key_id));
-        let [probe, other, general, done] = [(); 4].map(|()| self.new_block());
-        let may_be_long =
-            self.graph.as_word(key_id).map_or(self.graph.kinds(key_id) != Kinds::INT, |key| key.is_object());
+        let [probe, differs, other, general, done] = [(); 5].map(|()| self.new_block());
+        let may_be_long = self.graph.kinds(key_id).overlaps(Kinds::STRING)
+            && self.graph.as_word(key_id).is_none_or(|key| key.is_object());
         let is_long = may_be_long.then(|| self.has_tag(original, Tag::STRING));
         let (key, hash) = self.key_and_hash(original, cell, is_long);
         let mask = self.read(Width::Half, cell, offset_of!(TableCell, mask));
@@ -81,7 +81,11 @@ impl Lowering<'_> {
         let entry = self.code.ins().iadd(entries, offset);
         let stored = self.read(Width::Word, entry, offset_of!(Entry, key));
         let same = self.code.ins().icmp(IntCC::Equal, stored, key);
-        self.code.ins().brif(same, done, &[entry.into()], general, &[]);
+        self.code.ins().brif(same, done, &[entry.into()], differs, &[]);
+
+        self.switch_to(differs, true);
+        let is_gap = self.has_tag(stored, Tag::ABSENT);
+        self.code.ins().brif(is_gap, other, &[], general, &[]);
 
         self.switch_to(other, false);
         let (is_free, next) =

@@ -4,7 +4,7 @@
 use aipo_compiler::hir::BinaryOp;
 
 use super::{Cursor, Frame};
-use crate::bytecode::{Compute, Feedback, Instr, Reg};
+use crate::bytecode::{Code, Compute, Feedback, Instr, Reg};
 
 use crate::kinds::Kinds;
 use crate::native::helpers::find_entry;
@@ -159,6 +159,12 @@ pub fn note_result<const PROFILE: bool>(feedback: &Feedback, value: Value) {
     }
 }
 
+#[inline(always)]
+pub fn note_arguments(code: &Code, frame: Frame) {
+    let seen = code.arguments.iter().enumerate();
+    seen.for_each(|(index, seen)| seen.update(|seen| seen | frame.load(index).profile()));
+}
+
 /// Only with a native tier can a field be bare.
 #[inline(always)]
 pub fn field<const PROFILE: bool>(instance: Value, index: usize) -> Value {
@@ -170,11 +176,11 @@ pub fn field<const PROFILE: bool>(instance: Value, index: usize) -> Value {
 
 #[inline(always)]
 pub fn entry(dict: Value, key: Value) -> Option<*mut Entry> {
-    let dict = dict.as_table().filter(|table| !table.is_set() && (key.is_int() || key.is_string()))?;
+    let dict = dict.as_table().filter(|table| !table.is_set() && !key.is_failure())?;
     Some(find_entry(dict, key)).filter(|entry| !entry.is_null())
 }
 
-/// An element of a List by a position, or a Dict's value under an Int or a String.
+/// An element of a List by a position, or a Dict's value.
 #[inline(always)]
 pub fn element<const PROFILE: bool>(at: Cursor, op: Compute<impl Fetch>) -> Option<()> {
     let (object, index) = (at.frame.get(op.a), op.b.fetch(at.frame));

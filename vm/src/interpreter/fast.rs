@@ -5,7 +5,9 @@
 
 use aipo_compiler::hir::{BinaryOp, FuncId, UnaryOp};
 
-use super::common_cases::{Fetch, arithmetic, both_ints, comparison, element, entry, field, note_result};
+use super::common_cases::{
+    Fetch, arithmetic, both_ints, comparison, element, entry, field, note_arguments, note_result,
+};
 use super::{Context, Cursor, Flow, Frame};
 use crate::bytecode::{CallSite, Instr, Mode, Out, Reg, Test};
 use crate::fault::Outcome;
@@ -162,6 +164,9 @@ impl Vm {
                     let failed = || frame.values(site.args).iter().any(|argument| argument.is_failure());
                     if !(site.mode.has(Mode::CHECKS_ARGUMENTS) && failed()) {
                         if let Some(entry) = $routine.forwards {
+                            if PROFILE && let Some(code) = &$routine.code {
+                                note_arguments(code, $callee);
+                            }
                             primitive!(site, entry)
                         }
                         let context = frame.context().callee(site.mode, $routine.depth_step);
@@ -186,8 +191,7 @@ impl Vm {
             match at.op().instr {
                 Instr::Enter {} | Instr::Loop {} => {
                     if let Instr::Enter {} = at.op().instr {
-                        let seen = self.code_of(frame).arguments.iter().enumerate();
-                        seen.for_each(|(index, seen)| seen.update(|seen| seen | frame.load(index).profile()));
+                        note_arguments(self.code_of(frame), frame);
                     }
                     feedback.count(true);
                     if feedback.x < feedback.y {

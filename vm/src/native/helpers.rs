@@ -34,7 +34,6 @@ primitives![
     not,
     concatenate,
     index,
-    character,
     slice,
     slice_text,
     has_index_hook,
@@ -54,10 +53,11 @@ primitives![
     roll_back,
 ];
 
-/// A helper of the table above, or one of those that take a count and then that many values.
+/// A helper of the table above, or one of those that read their own arguments.
 pub fn named(name: &str) -> PrimitiveEntry {
     match name {
         "interpolate" => interpolate,
+        "character" => super::characters::character,
         "new_list" => new_list,
         "new_dict_like" => new_dict_like,
         "spawn" => spawn,
@@ -103,11 +103,6 @@ fn concatenate(vm: &mut Vm, head: Str, tail: Str) -> Outcome<Str> {
 
 fn index(vm: &mut Vm, object: Value, index: Value) -> Outcome<Value> {
     vm.index(object, index)
-}
-
-#[inline(always)]
-fn character(vm: &mut Vm, text: Str, index: i64) -> Outcome<Value> {
-    vm.character(text, index)
 }
 
 fn slice(vm: &mut Vm, object: Value, start: i64, end: i64) -> Outcome<Value> {
@@ -305,10 +300,14 @@ impl Vm {
     }
 }
 
-/// The entry of an Int or String key, or null.
-#[inline]
+/// The entry of a key, or null, as also for a key that is too large.
+#[inline(always)]
 pub(crate) fn find_entry(table: Table, key: Value) -> *mut Entry {
-    table.find(key).ok().flatten().unwrap_or(std::ptr::null_mut())
+    #[inline(never)]
+    fn search(table: Table, key: Value) -> *mut Entry {
+        table.search(key).ok().flatten().unwrap_or(std::ptr::null_mut())
+    }
+    table.find_at_once(key).unwrap_or_else(|| search(table, key))
 }
 
 /// The address of an object's cell, as native code holds it.

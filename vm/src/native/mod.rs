@@ -5,6 +5,7 @@
 //! failed guard, a fault, a suspension, a callee without native code and a stack that runs low.
 //! Native code never calls the interpreter.
 
+mod characters;
 mod exit;
 pub mod helpers;
 mod layout;

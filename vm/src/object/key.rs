@@ -148,17 +148,18 @@ impl Heap {
     }
 }
 
-/// Whether a key is stored as it is, whatever its value. Other numbers may equal an Int.
+/// Whether a key is stored as it is, for the kinds of key that are common.
 #[inline(always)]
 pub(super) fn is_its_own_form(key: Value) -> bool {
     key.is_int() | key.is_string()
         || key.as_struct().is_some_and(|instance| instance.is_unit() || instance.is_opaque())
+        || key.as_small_float().is_some_and(|float| float as i64 as f64 != float)
         || key.has_tag(Tag::CLOSURE)
         || key.has_tag(Tag::TASK)
 }
 
-/// The word that a table most likely holds for a key which is its own form, and the key's hash, or 0
-/// for a long String that has none yet.
+/// The word that a table most likely holds for a key, and the hash that it then has, or 0 for a long
+/// String that has none yet.
 ///
 /// Whether a String is long is too hard to predict for a branch, so a short one reads a blank cell.
 #[inline(always)]

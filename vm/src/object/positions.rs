@@ -4,11 +4,11 @@
 //! byte offset of every code point, as far as they have been needed, in a little over a byte each.
 
 use super::Str;
-use super::string::{char_width, word_at};
+use super::string::char_width;
 use crate::heap::Marker;
 
 /// This many code points from an end are scanned for.
-const NEAR: usize = 16;
+pub const NEAR: usize = 16;
 /// The code points of a block start within 256 bytes.
 const BLOCK: usize = 64;
 const REMEMBERED: usize = 8;
@@ -48,18 +48,19 @@ impl Index {
     }
 }
 
-/// Counts the bytes that start a code point, eight at a time.
+/// Only near the start. It counts the bytes that start a code point, eight at a time.
 #[inline(always)]
-fn scan(text: &[u8], mut position: usize) -> usize {
+pub fn near_offset(string: Str, mut position: usize) -> Option<usize> {
     const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    (position < NEAR).then_some(())?;
     let mut offset = 0;
     loop {
-        let word = word_at(text, offset);
+        let word = string.word_at(offset);
         let running_counts = ((!word >> 7 | word >> 6) & EACH_BYTE).wrapping_mul(EACH_BYTE);
         let count = (running_counts >> 56) as usize;
         if position < count {
             let beyond = (running_counts + (0x7F - position as u64) * EACH_BYTE) & (EACH_BYTE << 7);
-            return offset + beyond.trailing_zeros() as usize / 8;
+            return Some(offset + beyond.trailing_zeros() as usize / 8);
         }
         (position, offset) = (position - count, offset + 8);
     }
@@ -69,51 +70,51 @@ impl Positions {
     /// For a position up to the length.
     #[inline(always)]
     pub fn byte_offset(&mut self, string: Str, position: usize) -> usize {
-        let text = string.as_str().as_bytes();
-        if position < NEAR {
-            return scan(text, position);
-        }
-        let index = self.indices.iter().find(|index| index.start == text.as_ptr() as usize);
-        index
-            .and_then(|index| index.offset(position))
-            .unwrap_or_else(|| self.unlisted_offset(string, position))
+        let ready = near_offset(string, position).or_else(|| self.latest_offset(string, position));
+        ready.unwrap_or_else(|| self.any_offset(string, position))
+    }
+
+    /// Only if it is listed in the first index.
+    #[inline(always)]
+    pub fn latest_offset(&self, string: Str, position: usize) -> Option<usize> {
+        self.indices.first().filter(|index| index.start == string.address())?.offset(position)
     }
 
     #[inline(never)]
-    fn unlisted_offset(&mut self, string: Str, position: usize) -> usize {
+    fn any_offset(&mut self, string: Str, position: usize) -> usize {
         let (text, length) = (string.as_str(), string.char_len());
-        if length - position < NEAR {
-            return text
-                .char_indices()
-                .rev()
-                .take(length - position)
-                .last()
-                .map_or(text.len(), |last| last.0);
+        let known = self.indices.iter().position(|index| index.start == string.address());
+        if let Some(offset) = known.and_then(|known| self.indices[known].offset(position)) {
+            // Exchanging them at every step would slow Strings that take turns.
+            if position % BLOCK == 0 {
+                self.indices.swap(0, known.unwrap_or(0));
+            }
+            return offset;
+        } else if length - position < NEAR {
+            let passed = text.char_indices().rev().take(length - position);
+            return passed.last().map_or(text.len(), |(offset, _)| offset);
         }
-        let index = self.index_of(string);
+        match known {
+            Some(known) => self.indices.swap(0, known),
+            None => self.add_index(string),
+        }
+        let index = &mut self.indices[0];
         index.extend(text.as_bytes(), (position + 1).next_multiple_of(BLOCK).min(length));
         index.offset(position).expect("it has just been listed")
     }
 
-    fn index_of(&mut self, string: Str) -> &mut Index {
-        let start = string.as_str().as_ptr() as usize;
-        if let Some(found) = self.indices.iter().position(|index| index.start == start) {
-            self.indices[..=found].rotate_right(1);
-        } else {
-            let oldest = self.indices.drain(self.indices.len().min(REMEMBERED - 1)..).next();
-            let (mut blocks, mut distances) =
-                oldest.map(|old| (old.blocks, old.distances)).unwrap_or_default();
-            blocks.clear();
-            distances.clear();
-            self.indices.insert(0, Index { string, start, blocks, distances, end: 0 });
-        }
-        &mut self.indices[0]
+    /// Takes over the buffers of the oldest index, if there are enough.
+    fn add_index(&mut self, string: Str) {
+        let oldest = self.indices.drain(self.indices.len().min(REMEMBERED - 1)..).next();
+        let (mut blocks, mut distances) = oldest.map(|old| (old.blocks, old.distances)).unwrap_or_default();
+        blocks.clear();
+        distances.clear();
+        self.indices.insert(0, Index { string, start: string.address(), blocks, distances, end: 0 });
     }
 
     /// A major collection lets the Strings go.
     pub fn mark(&mut self, marker: &mut Marker) {
-        self.indices
-            .retain(|index| !marker.is_major() && index.string.as_str().as_ptr() as usize == index.start);
+        self.indices.retain(|index| !marker.is_major() && index.string.address() == index.start);
         self.indices.iter().for_each(|index| marker.mark(index.string.value()));
     }
 }

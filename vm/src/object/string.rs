@@ -6,6 +6,7 @@
 
 use std::cmp::Ordering;
 use std::hash::Hasher;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr;
 
@@ -73,11 +74,28 @@ impl Heap {
         Str::short(text).unwrap_or_else(|| self.long_string(text, "", chars, 0))
     }
 
+    /// From the `length` ASCII bytes that `write` puts straight into the cell, and gives back.
+    #[inline]
+    pub(crate) fn written(
+        &mut self,
+        length: usize,
+        write: impl FnOnce(&mut [MaybeUninit<u8>]) -> &mut str,
+    ) -> Str {
+        let string = self.string_cell(0, length, length, length);
+        let bytes = string.own_bytes();
+        string.cell().bytes = bytes;
+        // SAFETY: the cell has room, and no String has these bytes yet.
+        let text = write(unsafe { std::slice::from_raw_parts_mut(bytes.cast(), length) });
+        assert!(text.as_ptr() == bytes && text.len() == length, "all of the cell must be written");
+        debug_assert!(text.is_ascii());
+        Str::short(text).unwrap_or(string)
+    }
+
     #[inline(always)]
     fn long_string(&mut self, head: &str, tail: &str, chars: usize, flags: u8) -> Str {
         let length = head.len() + tail.len();
         let string = self.string_cell(flags, length, length, chars);
-        let bytes = string.0.header().wrapping_byte_add(size_of::<StringCell>()).cast::<u8>();
+        let bytes = string.own_bytes();
         string.cell().bytes = bytes;
         // SAFETY: the cell has room for both parts.
         unsafe {
@@ -122,7 +140,7 @@ impl Heap {
     fn append_unchanged(&mut self, head: Str, tail: &str, chars: usize) -> Str {
         let (start, length) = (head.byte_len(), head.byte_len() + tail.len());
         if length <= LONGEST_SHORT {
-            return Str::from_payload(length, head.0.payload() | pack(tail.as_bytes()) << (8 * start));
+            return Str::from_payload(length, head.0.payload() | pack(tail) << (8 * start));
         }
         let chars = head.char_len() + chars;
         if length < SHORTEST_SHARED || !head.has_flag(WAS_APPENDED) || tail.len() > start {
@@ -193,39 +211,6 @@ unsafe fn copy_text(text: &str, to: *mut u8) {
     }
 }
 
-/// A long ASCII String that is written piece by piece, straight into its cell.
-pub struct AsciiWriter {
-    string: Str,
-    room: usize,
-}
-
-impl AsciiWriter {
-    /// At most `room` bytes will be written.
-    pub fn new(heap: &mut Heap, room: usize) -> AsciiWriter {
-        let string = heap.string_cell(0, room, 0, 0);
-        string.cell().bytes = string.0.header().wrapping_byte_add(size_of::<StringCell>()).cast();
-        AsciiWriter { string, room }
-    }
-
-    /// `write` gets up to `most` bytes, and says how many it has filled.
-    pub fn push(&mut self, most: usize, write: impl FnOnce(&mut [u8]) -> usize) {
-        let cell = self.string.cell();
-        let (start, most) = (cell.byte_length as usize, most.min(self.room - cell.byte_length as usize));
-        // SAFETY: the cell has room, no String has these bytes yet, and they are zeroed first.
-        let piece = unsafe {
-            cell.bytes.add(start).write_bytes(0, most);
-            std::slice::from_raw_parts_mut(cell.bytes.add(start), most)
-        };
-        let count = write(piece);
-        assert!(piece[..count].iter().fold(0, |all, byte| all | byte).is_ascii());
-        (cell.byte_length, cell.char_length) = ((start + count) as u32, (start + count) as u32);
-    }
-
-    pub fn finish(self) -> Str {
-        Str::short(self.string.as_str()).unwrap_or(self.string)
-    }
-}
-
 /// Compares words, which most long Strings are, without a call.
 #[inline(always)]
 fn same_bytes(a: &[u8], b: &[u8]) -> bool {
@@ -237,24 +222,16 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     }
 }
 
-/// Up to eight bytes, the first lowest.
+/// The bytes of a short text, first byte lowest.
 #[inline(always)]
-fn pack(bytes: &[u8]) -> u64 {
-    let (length, half) = (bytes.len(), |half: &[u8; 4]| u64::from(u32::from_le_bytes(*half)));
+fn pack(text: &str) -> u64 {
+    let (bytes, length) = (text.as_bytes(), text.len());
     let at = |index: usize| u64::from(bytes[index]) << (8 * index);
-    match (bytes.first_chunk().zip(bytes.last_chunk()), length) {
-        (Some((first, last)), _) => half(first) | half(last) << (8 * (length - 4)),
+    match (bytes.first_chunk(), length) {
+        (Some(first), _) => u64::from(u32::from_le_bytes(*first)) | at(length - 2) | at(length - 1),
         (None, 0) => 0,
         (None, _) => at(0) | at(length / 2) | at(length - 1),
     }
-}
-
-/// The eight bytes at an offset, the first lowest, and zeros for those past the end.
-#[inline(always)]
-pub(super) fn word_at(bytes: &[u8], offset: usize) -> u64 {
-    let start = offset.min(bytes.len().saturating_sub(8));
-    let word = bytes[start..].first_chunk().map_or_else(|| pack(bytes), |word| u64::from_le_bytes(*word));
-    word.unbounded_shr(8 * (offset - start) as u32)
 }
 
 /// The bytes of the code point that starts with this one, or 0 if none does.
@@ -282,7 +259,7 @@ impl Str {
 
     #[inline(always)]
     fn short(text: &str) -> Option<Str> {
-        (text.len() <= LONGEST_SHORT).then(|| Str::from_payload(text.len(), pack(text.as_bytes())))
+        (text.len() <= LONGEST_SHORT).then(|| Str::from_payload(text.len(), pack(text)))
     }
 
     #[inline]
@@ -303,6 +280,11 @@ impl Str {
         debug_assert!(self.is_long());
         // SAFETY: the tag gives the layout, and no reference is kept.
         unsafe { &mut *self.0.header().cast() }
+    }
+
+    #[inline(always)]
+    fn own_bytes(self) -> *mut u8 {
+        self.0.header().wrapping_byte_add(size_of::<StringCell>()).cast()
     }
 
     fn has_flag(self, flag: u8) -> bool {
@@ -360,15 +342,15 @@ impl Str {
     /// By code points, which is how UTF-8 sorts. The first eight bytes mostly decide.
     #[inline(always)]
     pub fn order(self, other: Str) -> Ordering {
-        let (a, b) = (self.as_str().as_bytes(), other.as_str().as_bytes());
-        word_at(a, 0).swap_bytes().cmp(&word_at(b, 0).swap_bytes()).then_with(|| a.cmp(b))
+        let [a, b] = [self, other].map(|text| text.word_at(0).swap_bytes());
+        a.cmp(&b).then_with(|| self.as_str().cmp(other.as_str()))
     }
 
     /// Makes an equal long String this one's twin, so that they next match by address.
     pub(super) fn pair_with(self, other: Str) {
         let needs_barrier = self.has_flag(Header::GUARDED) && !other.has_flag(Header::GUARDED);
         if !needs_barrier && !self.has_flag(SHARES_BUFFER) && !other.has_flag(SHARES_BUFFER) {
-            self.cell().bytes = other.0.header().wrapping_byte_add(size_of::<StringCell>()).cast();
+            self.cell().bytes = other.own_bytes();
         }
     }
 
@@ -383,6 +365,12 @@ impl Str {
         self.cell().header.id
     }
 
+    /// Where a long String's bytes start, which identifies them.
+    #[inline(always)]
+    pub(super) fn address(self) -> usize {
+        if self.is_long() { self.cell().bytes as usize } else { 0 }
+    }
+
     /// Where a code point starts, for an index up to the length.
     #[inline(always)]
     pub fn byte_offset(self, heap: &mut Heap, index: usize) -> usize {
@@ -392,20 +380,40 @@ impl Str {
     /// By code points.
     #[inline(always)]
     pub fn slice(self, heap: &mut Heap, range: Range<usize>) -> Str {
+        if range.len() == self.char_len() {
+            return self;
+        }
         let bytes = self.byte_offset(heap, range.start)..self.byte_offset(heap, range.end);
         heap.counted(&self.as_str()[bytes], range.len())
     }
 
     #[inline(always)]
     pub fn char_at(self, heap: &mut Heap, index: usize) -> Option<Str> {
-        if index < self.char_len() { self.char_at_byte(self.byte_offset(heap, index)) } else { None }
+        (index < self.char_len()).then(|| self.char_at_byte(self.byte_offset(heap, index)))?
     }
 
     #[inline(always)]
     pub fn char_at_byte(self, offset: usize) -> Option<Str> {
-        let bytes = self.as_str().as_bytes();
-        let width = char_width(*bytes.get(offset)?);
-        (width > 0).then(|| Str::from_payload(width, word_at(bytes, offset) & ((1 << (8 * width)) - 1)))
+        (offset < self.byte_len()).then(|| Str::first_of(self.word_at(offset)))?
+    }
+
+    /// The eight bytes at an offset, the first lowest, and zeros for those past the end.
+    #[inline(always)]
+    pub(super) fn word_at(self, offset: usize) -> u64 {
+        if !self.is_long() {
+            return self.0.payload().unbounded_shr(8 * offset as u32);
+        }
+        let end = (offset + 8).min(self.byte_len());
+        // SAFETY: the word ends within the bytes, and they follow a `StringCell` or a `Room`.
+        let word = unsafe { self.cell().bytes.add(end).sub(8).cast::<u64>().read_unaligned() };
+        word.unbounded_shr(8 * (offset + 8 - end) as u32)
+    }
+
+    /// The code point that starts at the lowest of some bytes of a String, if one does.
+    #[inline(always)]
+    fn first_of(bytes: u64) -> Option<Str> {
+        let width = char_width(bytes as u8);
+        (width > 0).then(|| Str::from_payload(width, bytes & ((1 << (8 * width)) - 1)))
     }
 }
 

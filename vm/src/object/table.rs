@@ -38,7 +38,7 @@ pub struct TableCell {
     pub slots: *mut u32,
     pub live: u32,
     /// Entries and gaps.
-    used: u32,
+    pub used: u32,
     /// One less than the number of slots.
     pub mask: u32,
     /// All before this position are gaps.
@@ -62,6 +62,13 @@ impl Probe {
     fn entry(self) -> Option<*mut Entry> {
         if let Probe::Found(entry) = self { Some(entry) } else { None }
     }
+}
+
+/// The position that a slot names, unless it is free or for another hash.
+#[inline(always)]
+fn position_in(slot: u32, hash: u32, mask: u32) -> Option<usize> {
+    let position = (slot ^ hash & !mask).wrapping_sub(1);
+    (position < mask).then_some(position as usize)
 }
 
 impl Heap {
@@ -137,9 +144,8 @@ impl Table {
             // SAFETY: the mask keeps within the slots, of which half are free, and a slot names an entry.
             unsafe {
                 let slot = slots.add((position & mask) as usize);
-                let index = (*slot ^ hash & !mask).wrapping_sub(1);
-                if index < mask {
-                    let entry = entries.add(index as usize);
+                if let Some(index) = position_in(*slot, hash, mask) {
+                    let entry = entries.add(index);
                     if matches(StoredKey((*entry).key)) {
                         return Probe::Found(entry);
                     } else if (*entry).key.is_absent() {
@@ -169,15 +175,33 @@ impl Table {
     /// The entry of a key, which stays in place until a key is added or removed.
     #[inline(always)]
     pub(crate) fn find(self, key: Value) -> Outcome<Option<*mut Entry>> {
-        match self.probe_by_word(key) {
-            Some((probe, _)) => Ok(probe.entry()),
-            None => self.find_by_form(key),
+        self.find_at_once(key).map_or_else(|| self.search(key), |entry| Ok(Some(entry)))
+    }
+
+    /// Most keys are found by their word, in the first slot that is tried.
+    #[inline(always)]
+    pub(crate) fn find_at_once(self, key: Value) -> Option<*mut Entry> {
+        let (&mut TableCell { entries, slots, mask, .. }, (word, hash)) =
+            (self.cell(), likely_word_and_hash(key));
+        // SAFETY: the mask keeps within the slots, and a slot names an entry.
+        unsafe {
+            let entry = entries.add(position_in(*slots.add((hash & mask) as usize), hash, mask)?);
+            ((*entry).key == word).then_some(entry)
         }
     }
 
     #[inline(never)]
+    pub(crate) fn search(self, key: Value) -> Outcome<Option<*mut Entry>> {
+        self.probe_by_word(key).map_or_else(|| self.find_by_form(key), |(probe, _)| Ok(probe.entry()))
+    }
+
+    #[inline(never)]
     fn find_by_form(self, key: Value) -> Outcome<Option<*mut Entry>> {
-        Canonical::with(key, |form| self.probe(form.hash(), |stored| form.matches(stored)).entry())
+        Canonical::with(
+            key,
+            #[inline(always)]
+            |form| self.probe(form.hash(), |stored| form.matches(stored)).entry(),
+        )
     }
 
     /// Faults only if the key is too large.
@@ -202,22 +226,27 @@ impl Table {
 
     #[inline(never)]
     fn find_or_add_by_form(self, heap: &mut Heap, key: Value) -> Outcome<*mut Entry> {
-        Canonical::with(key, |form| {
-            let hash = form.hash();
-            match self.probe(hash, |stored| form.matches(stored)) {
-                Probe::Found(entry) => Ok(entry),
-                Probe::Vacant(slot) => {
-                    let stored = form.stored(heap, key, hash);
-                    self.add(heap, stored, hash, slot)
+        Canonical::with(
+            key,
+            #[inline(always)]
+            |form| {
+                let hash = form.hash();
+                match self.probe(hash, |stored| form.matches(stored)) {
+                    Probe::Found(entry) => Ok(entry),
+                    Probe::Vacant(slot) => {
+                        let stored = form.stored(heap, key, hash);
+                        self.add(heap, stored, hash, slot)
+                    }
                 }
-            }
-        })?
+            },
+        )?
     }
 
     /// Appends an entry for a key whose probe has ended at `slot`.
     #[inline(always)]
     fn add(self, heap: &mut Heap, key: StoredKey, hash: u32, mut slot: *mut u32) -> Outcome<*mut Entry> {
-        if self.cell().header.id != 0 || self.cell().used as usize == self.cell().capacity {
+        let is_locked = self.cell().header.id != 0;
+        if is_locked || self.cell().used as usize == self.cell().capacity {
             self.make_room(heap)?;
             slot = self.free_slot(hash);
         }

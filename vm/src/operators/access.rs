@@ -7,7 +7,7 @@ use aipo_compiler::hir::{Class, FuncId, Role, Symbol, TypeForm, TypeId};
 use crate::fault::{Outcome, Stop};
 use crate::kinds::Kinds;
 use crate::link::Member;
-use crate::object::{Str, Table};
+use crate::object::Table;
 use crate::value::{MAX_INT, Value};
 use crate::vm::Vm;
 
@@ -65,7 +65,8 @@ impl Vm {
         Some(if let Some(list) = object.as_list() {
             position(index, list.len()).map(|at| found(list.get(at)))
         } else if let Some(text) = object.as_str() {
-            self.character(text, index)
+            position(index, text.char_len())
+                .map(|at| found(text.char_at(&mut self.heap, at).map(Value::from)))
         } else if let Some(bytes) = object.as_bytes() {
             position(index, bytes.len()).map(|at| found(bytes.get(at).map(Value::byte)))
         } else {
@@ -73,13 +74,6 @@ impl Vm {
             let length = (range.end() - range.start()).clamp(0, 2 * MAX_INT);
             position(index, length as usize).map(|at| Value::int(range.start() + at as i64))
         })
-    }
-
-    #[inline(always)]
-    pub(crate) fn character(&mut self, text: Str, index: i64) -> Outcome<Value> {
-        let at = if index < 0 { index + text.char_len() as i64 } else { index };
-        let character = text.char_at(&mut self.heap, at as usize).map(Value::from);
-        character.ok_or_else(|| Stop::out_of_range(index, text.char_len()))
     }
 
     pub(crate) fn slice(&mut self, object: Value, range: ops::Range<i64>) -> Option<Value> {

@@ -64,7 +64,7 @@ impl Vm {
             return Ok(failure);
         }
         let (result, expected) = match operator {
-            Equal | NotEqual => return Ok(Value::bool(equal(&self.program, a, b)? == (operator == Equal))),
+            Equal | NotEqual => return Ok(Value::bool(equal(a, b) == (operator == Equal))),
             Less | LessEqual | Greater | GreaterEqual => {
                 let result = order(a, b).map(|ordering| Ok(Value::bool(satisfies(operator, ordering))));
                 (result, "comparable Int, Float, or String")

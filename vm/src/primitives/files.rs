@@ -30,8 +30,7 @@ fn with_file<T>(
 }
 
 /// Opening a pipe could wait for ever, and renaming over a device would destroy it.
-fn regular_file(path: &Path) -> io::Result<fs::Metadata> {
-    let metadata = path.metadata()?;
+fn regular(metadata: fs::Metadata) -> io::Result<fs::Metadata> {
     if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other("not a regular file")) }
 }
 
@@ -62,7 +61,7 @@ fn list_directory(vm: &mut Vm, name: Str) -> FileOutcome<List> {
 
 fn read_file(vm: &mut Vm, name: Str) -> FileOutcome<Str> {
     with_file(vm, name, false, |heap, path| {
-        let size = regular_file(path)?.len();
+        let size = regular(path.metadata()?)?.len();
         let bytes = read_limited(File::open(path)?, size)?;
         let text = simdutf8::basic::from_utf8(&bytes).map_err(|_| io::Error::other("not valid UTF-8"))?;
         Ok(heap.text(without_byte_order_mark(text)))
@@ -72,7 +71,7 @@ fn read_file(vm: &mut Vm, name: Str) -> FileOutcome<Str> {
 /// Writes beside the file and then renames, so that no reader sees half of it.
 fn write_file(vm: &mut Vm, name: Str, text: Str) -> FileOutcome<bool> {
     with_file(vm, name, true, |_, path| {
-        let old = path.exists().then(|| regular_file(path)).transpose()?;
+        let old = path.metadata().ok().map(regular).transpose()?;
         if old.is_some() {
             // Renaming would replace even a file that the user may not write.
             fs::OpenOptions::new().write(true).open(path)?;

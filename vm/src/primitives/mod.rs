@@ -8,6 +8,7 @@ mod binary;
 mod case;
 mod collections;
 mod commands;
+mod encoding;
 mod environment;
 mod files;
 mod intrinsic;
@@ -37,6 +38,7 @@ static TABLES: &[&[Primitive]] = &[
     math::PRIMITIVES,
     binary::PRIMITIVES,
     commands::PRIMITIVES,
+    encoding::PRIMITIVES,
     environment::PRIMITIVES,
     files::PRIMITIVES,
     json::PRIMITIVES,

@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::primitives;
 use crate::fault::Outcome;
 use crate::heap::Heap;
-use crate::object::{Bytes, List, Str, check_length};
+use crate::object::{List, Str, check_length};
 use crate::value::Value;
 use crate::vm::Vm;
 
@@ -29,7 +29,6 @@ primitives![
     string_join,
     string_code_points,
     string_from_code_points,
-    utf8_encode,
     is_identifier,
 ];
 
@@ -253,10 +252,6 @@ fn string_code_points(vm: &mut Vm, text: Str) -> List {
 fn string_from_code_points(vm: &mut Vm, scalars: List) -> Str {
     let characters = scalars.iter().filter_map(|scalar| char::from_u32(scalar.as_int()? as u32));
     assembled(vm, false, |out| out.extend(characters))
-}
-
-fn utf8_encode(vm: &mut Vm, text: Str) -> Bytes {
-    vm.heap.bytes(text.as_str().as_bytes())
 }
 
 fn is_identifier(_: &mut Vm, text: Str) -> bool {
