@@ -5,6 +5,7 @@ mod fmt;
 mod fuzz;
 mod host;
 mod javascript;
+mod library;
 mod limits;
 mod manual;
 mod packages;

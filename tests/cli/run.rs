@@ -127,3 +127,13 @@ fn disasm_lists_functions_and_runs_nothing() {
     }
     aipo(&["disasm", "-e", "nothing"]).fails(1, "AIPO_SEM_UNKNOWN_NAME");
 }
+
+#[test]
+fn a_source_file_runs_as_windows_saves_it() {
+    let saved =
+        "\u{FEFF}# заметка\r\nlet 名前 = [\r\n    \"José\",\r\n]\r\nio.println(名前[0] +\r\n    \"!\")";
+    let project = Project::with(&[("a.aipo", saved)]);
+    for engine in ENGINES {
+        project.run(&["run", engine, "a.aipo"]).succeeds("José!\n");
+    }
+}
