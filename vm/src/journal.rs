@@ -13,10 +13,10 @@ use crate::value::Value;
 const SEARCHED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Slot {
-    instance: Struct,
-    field: u32,
-    depth: u32,
+pub struct Slot {
+    pub instance: Struct,
+    pub field: u32,
+    pub depth: u32,
 }
 
 #[derive(Default)]
@@ -38,15 +38,29 @@ impl Journal {
         self.last_owner > depth
     }
 
-    /// To be called before the field is assigned.
-    pub fn record(&mut self, instance: Struct, field: u32, depth: u32) {
-        let slot = Slot { instance, field, depth };
+    /// Keeps a field's old value, unless the activation has an older one.
+    pub fn record(&mut self, slot: Slot, old: Value) {
         let known = self.entries.iter().take(SEARCHED).any(|entry| entry.0 == slot)
             || self.entries.len() >= SEARCHED && !self.later.insert(slot);
         if !known {
-            self.entries.push((slot, instance.field(field as usize)));
-            self.last_owner = depth + 1;
+            self.entries.push((slot, old));
+            self.last_owner = slot.depth + 1;
         }
+    }
+
+    /// Takes records that may belong before some of those that it has.
+    pub fn insert(&mut self, records: &mut Vec<(Slot, Value)>) {
+        let Some(shallowest) = records.iter().map(|record| record.0.depth).min() else { return };
+        records.extend(&self.entries[self.start_of(shallowest)..]);
+        records.sort_by_key(|record| record.0.depth);
+        self.clear(shallowest);
+        records.drain(..).for_each(|(slot, old)| self.record(slot, old));
+    }
+
+    /// The instance that all of an activation's records are of, if there is one.
+    pub fn only_instance(&self, depth: u32) -> Option<Struct> {
+        let mut instances = self.entries[self.start_of(depth)..].iter().map(|entry| entry.0.instance);
+        instances.next().filter(|first| instances.all(|other| other == *first))
     }
 
     fn start_of(&self, depth: u32) -> usize {

@@ -36,6 +36,17 @@ enum Indexed {
     AnyText,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Assignment {
+    Plain,
+    /// While `init` runs.
+    Unfinished,
+    /// In the journal.
+    Recorded {
+        has_init: bool,
+    },
+}
+
 impl Builder<'_> {
     /// What an operation reads from a constant object, if that can never change.
     pub(super) fn read_constant(&mut self, op: Op, args: &[Id]) -> Option<Id> {
@@ -192,30 +203,44 @@ impl Builder<'_> {
             match self.vm.member(shape, name) {
                 Member::Field { index, .. } if shape.is_bare(index as usize) && !only_floats => cover = false,
                 Member::Field { index, mutable: true, is_guarded: false } => {
-                    cases.push((shape, index, false))
+                    cases.push((shape, index, Assignment::Plain))
+                }
+                Member::Field { index, mutable: true, .. } if self.can_record() => {
+                    cases.extend(has_init.then_some((shape, index, Assignment::Unfinished)));
+                    cases.push((shape, index, Assignment::Recorded { has_init }));
+                    cover &= self.follows_journal();
                 }
                 Member::Field { index, mutable, .. } if has_init => {
-                    cases.push((shape, index, true));
+                    cases.push((shape, index, Assignment::Unfinished));
                     cover &= !mutable;
                 }
                 _ => cover = false,
             }
         }
         self.assume_struct(object, cover)?;
-        let fast = |this: &mut Self, (shape, index, while_unfinished): (Shape, u32, bool)| {
+        let fast = |this: &mut Self, (shape, index, assignment): (Shape, u32, Assignment)| {
             let object = this.require_shape(object, shape)?;
-            if while_unfinished {
-                this.require_flags(Location::StructFlags, object, UNFINISHED, true)?;
+            if let Assignment::Unfinished | Assignment::Recorded { has_init: true } = assignment {
+                this.require_flags(
+                    Location::StructFlags,
+                    object,
+                    UNFINISHED,
+                    assignment == Assignment::Unfinished,
+                )?;
             }
             let value = if shape.is_bare(index as usize) {
                 this.require_unboxed(value, Repr::Float)?
             } else {
                 this.require_distinct(object, value).map(|()| value)?
             };
+            if let Assignment::Recorded { .. } = assignment {
+                this.record(object, shape, index)?;
+            }
             this.add(Op::Store(Location::Field { shape: shape.0, index }), &[object, value]);
             this.next()
         };
         self.alternatives(cases, cover, fast, |this| {
+            this.forget_journal();
             this.publish_context();
             let args = [object, this.int_word(name.as_u32()), value];
             let refusal = this.perform("set_field", Effects::FIELDS, REFUSAL, &args)?;

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use aipo_compiler::hir::{Effect, FuncId, PrimId, Symbol};
-use aipo_vm::bytecode::{CallSite, Mode, Out, Reg, Target};
+use aipo_vm::bytecode::{BOUND_CALLEE, CallSite, Mode, Out, Reg, Target};
 use aipo_vm::interpreter::Context;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::Cause;
@@ -11,6 +11,7 @@ use aipo_vm::object::table::HOLDS_CALLABLE;
 use aipo_vm::value::{Shape, Tag, encoding};
 use aipo_vm::{Member, Routine, Value};
 
+use super::access::STORABLE;
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{
     Args, Comparison, Effects, End, Graph, Helper, Id, IntOp, Location, Op, Repr, State, StateId, Type, Width,
@@ -23,6 +24,8 @@ const MOST_INLINED_CALLEES: usize = 4;
 #[derive(Clone, Copy)]
 enum ValueCall {
     Of(FuncId),
+    /// Of a method with its receiver.
+    Bound(FuncId),
     /// Whichever function it is, if it has this tag and takes just these arguments.
     Any(Tag),
 }
@@ -37,8 +40,37 @@ enum Invocation {
 
 impl Builder<'_> {
     /// Whether the call has only ever been an ordinary one.
-    fn is_regular(&self, site: CallSite) -> bool {
-        !self.site().irregular.get() && !site.mode.has(Mode::NAMED)
+    fn is_regular(&self) -> bool {
+        !self.site().irregular.get()
+    }
+
+    fn arrangement(
+        &mut self,
+        function: FuncId,
+        has_receiver: bool,
+        count: usize,
+    ) -> Option<Vec<Option<usize>>> {
+        self.vm.arrangement(function, has_receiver, count, self.scope.code.names_at(self.scope.pc))
+    }
+
+    /// Calls a function with values that are bound to its parameters as the instruction names them.
+    fn call_arranged(
+        &mut self,
+        site: CallSite,
+        function: FuncId,
+        has_receiver: bool,
+        values: &[Id],
+        callee: Id,
+    ) -> Path {
+        let (positions, absent) = (
+            self.arrangement(function, has_receiver, values.len()).ok_or(Ended)?,
+            self.graph.word(Value::ABSENT),
+        );
+        let args: Args = positions
+            .into_iter()
+            .map(|position| position.map_or(absent, |position| values[position]))
+            .collect();
+        self.call_known(site, function, &args, callee)
     }
 
     fn plain_arguments(&mut self, site: CallSite, function: FuncId, args: &[Id]) -> Path<Args> {
@@ -63,7 +95,7 @@ impl Builder<'_> {
     pub(super) fn call(&mut self, site: CallSite, function: FuncId) -> Path {
         let (args, none) = (self.get_all(site.args), self.graph.word(Value::NONE));
         let fast = |this: &mut Self, ()| this.call_known(site, function, &args, none);
-        self.alternatives(vec![()], self.is_regular(site), fast, |this| this.call_anything(site, none))
+        self.alternatives(vec![()], self.is_regular(), fast, |this| this.call_anything(site, none))
     }
 
     pub(super) fn spawn(&mut self, site: CallSite, function: FuncId) -> Path {
@@ -78,11 +110,16 @@ impl Builder<'_> {
             let waiting = this.waiting_state();
             this.receive(site, task, waiting)
         };
-        self.alternatives(vec![()], self.is_regular(site), fast, |this| this.call_anything(site, none))
+        self.alternatives(vec![()], self.is_regular(), fast, |this| this.call_anything(site, none))
     }
 
     /// The ways to call a function value that are worth a fast path, and whether they are all that were seen.
-    fn value_cases(&self, site: CallSite, callee: Option<Id>, arguments: usize) -> (Vec<ValueCall>, bool) {
+    fn value_cases(
+        &mut self,
+        site: CallSite,
+        callee: Option<Id>,
+        arguments: usize,
+    ) -> (Vec<ValueCall>, bool) {
         let constant = callee
             .and_then(|callee| self.graph.as_word(callee))
             .filter(|callee| callee.has_tag(Tag::FUNCTION));
@@ -92,15 +129,17 @@ impl Builder<'_> {
             .and_then(|ty| ty.id);
         let known = constant.map(|callee| callee.payload() as u32).or(closure);
         let seen = known.map_or_else(|| self.site().callees.to_vec(), |known| vec![known]);
-        let seen = seen.into_iter().map(FuncId::from_u32);
-        if site.mode.has(Mode::NAMED) {
-            (Vec::new(), false)
-        } else if seen.len() > MOST_INLINED_CALLEES || seen.len() == 0 && self.request.trust == Trust::None {
-            (vec![ValueCall::Any(Tag::CLOSURE), ValueCall::Any(Tag::FUNCTION)], false)
+        if seen.len() > MOST_INLINED_CALLEES || seen.is_empty() && self.request.trust == Trust::None {
+            let cases = [Tag::CLOSURE, Tag::FUNCTION].into_iter().filter(|_| !site.mode.has(Mode::NAMED));
+            (cases.map(ValueCall::Any).collect(), false)
         } else {
-            let plain = seen.clone().filter(|id| self.vm.routine(*id).takes_plainly(arguments));
-            let cases: Vec<_> = plain.map(ValueCall::Of).collect();
-            let cover = self.is_regular(site) && cases.len() == seen.len();
+            let case = |id: &u32| {
+                let (function, is_bound) = (FuncId::from_u32(id & !BOUND_CALLEE), id & BOUND_CALLEE != 0);
+                self.arrangement(function, is_bound, arguments + usize::from(is_bound))?;
+                Some(if is_bound { ValueCall::Bound(function) } else { ValueCall::Of(function) })
+            };
+            let cases: Vec<_> = seen.iter().filter_map(case).collect();
+            let cover = self.is_regular() && cases.len() == seen.len();
             (cases, cover)
         }
     }
@@ -134,7 +173,16 @@ impl Builder<'_> {
             ValueCall::Any(tag) => tag,
             ValueCall::Of(function) => {
                 let callee = self.require_function(callee, function)?;
-                return self.call_known(site, function, args, callee);
+                return self.call_arranged(site, function, false, args, callee);
+            }
+            ValueCall::Bound(method) => {
+                let bound = self.require_tag(callee, Tag::BOUND, true)?;
+                let (found, wanted) =
+                    (self.load(Location::Identity, &[bound]), self.graph.int(method.as_u32().into()));
+                let is_method = self.compare(Comparison::Equal, found, wanted);
+                self.require(is_method, true)?;
+                let values = [&[self.add(Op::Load(Location::Fixed(0), STORABLE), &[bound])], args].concat();
+                return self.call_arranged(site, method, true, &values, bound);
             }
         };
         let callee = self.require_tag(callee, tag, true)?;
@@ -235,9 +283,7 @@ impl Builder<'_> {
         let mut cases = Vec::new();
         for (shape, member) in members {
             match member {
-                Member::Method(method)
-                    if !site.mode.has(Mode::NAMED) && self.vm.routine(method).takes_plainly(args.len()) =>
-                {
+                Member::Method(method) if self.arrangement(method, true, args.len()).is_some() => {
                     cases.push(Invocation::Method(shape, method));
                 }
                 Member::Field { index, .. } => {
@@ -267,7 +313,7 @@ impl Builder<'_> {
                 } else {
                     this.require_receiver(receiver, shape)?
                 };
-                this.call_known(site, method, &args, none)
+                this.call_arranged(site, method, true, &args, none)
             }
             Invocation::Field(shape, index, call) => {
                 let holder = this.require_shape(receiver, shape)?;
@@ -285,6 +331,10 @@ impl Builder<'_> {
         let inherited = self.scope.context.callee(site.mode, self.vm.routine(function).depth_step);
         self.deepest = self.deepest.max(inherited.added);
         self.inline(site, function, &values, inherited)?;
+        if self.vm.routine(function).depth_step == 0 {
+            // It may be what commits the journal.
+            self.store_journal();
+        }
         let id = self.graph.int(function.as_u32().into());
         values.insert_from_slice(0, &[self.inherit(inherited), self.routine_address(id)]);
         self.call_native(site, Some(function), &values)
@@ -332,10 +382,11 @@ impl Builder<'_> {
         {
             frame = caller;
         }
-        let mut state = State { cause: Cause::Limit, ..self.graph.states[frame].clone() };
+        let mut state =
+            State { cause: Cause::Limit, writes: self.journal.writes(), ..self.graph.states[frame].clone() };
         let entry = self.request.entry;
         let owns_frame = entry.pc > 0 || self.vm.program.functions[entry.function].is_async;
-        if owns_frame && state.parent.is_none() {
+        if owns_frame && state.parent.is_none() && state.writes.is_empty() {
             let code = self.vm.routine(entry.function).code.as_ref();
             state.in_place = code.map(|code| std::ptr::from_ref(&code.ops[state.place.pc]) as usize);
         }
@@ -373,8 +424,11 @@ impl Builder<'_> {
         let value = if self.kinds(result).is_only(expected) {
             result
         } else {
-            let state =
-                self.graph.states.push(State { result: Some(result), ..self.graph.states[waiting].clone() });
+            let state = self.graph.states.push(State {
+                result: Some(result),
+                writes: self.journal.writes(),
+                ..self.graph.states[waiting].clone()
+            });
             self.guard_kinds(result, expected, state)?
         };
         self.store_result(site.dst, checked, value)?;

@@ -25,7 +25,7 @@ impl Builder<'_> {
             cause,
             result: None,
             in_place: None,
-            writes: Vec::new(),
+            writes: self.journal.writes(),
         })
     }
 

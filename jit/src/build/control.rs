@@ -33,11 +33,17 @@ impl Builder<'_> {
     /// Leaves the current path open, to be resumed later.
     pub(super) fn suspend_path(&mut self) -> Edge {
         let registers = std::mem::take(&mut self.scope.registers);
-        Edge { block: self.block, registers, checkpoint: self.checkpoint.take() }
+        Edge {
+            block: self.block,
+            registers,
+            checkpoint: self.checkpoint.take(),
+            journal: std::mem::take(&mut self.journal),
+        }
     }
 
     pub(super) fn resume_path(&mut self, edge: Edge) {
         (self.block, self.scope.registers, self.checkpoint) = (edge.block, edge.registers, edge.checkpoint);
+        self.journal = edge.journal;
     }
 
     pub(super) fn wait_at(&mut self, key: (usize, bool), pc: usize) {
@@ -65,9 +71,10 @@ impl Builder<'_> {
             return self.leave_with(self.get(src));
         } else if pc > from {
             self.wait_at((pc, false), pc);
-        } else if let Some((header, registers)) = self.scope.loops.get(&pc) {
+        } else if let Some((header, registers)) = self.scope.loops.get(&pc).cloned() {
+            self.store_journal();
             let args = registers.iter().map(|&register| self.scope.registers[register]).collect();
-            self.graph.blocks[self.block].end = End::Jump(*header, args);
+            self.graph.blocks[self.block].end = End::Jump(header, args);
         } else {
             self.wait_at((self.scope.analysis.loops[&pc].end, true), pc);
         }
@@ -96,6 +103,16 @@ impl Builder<'_> {
         if edges.len() == 1 {
             return self.resume_path(edges.remove(0));
         }
+        if edges.iter().any(|edge| !edge.journal.agrees_with(&edges[0].journal)) {
+            let store = |edge| {
+                self.resume_path(edge);
+                self.store_journal();
+                self.suspend_path()
+            };
+            edges = edges.into_iter().map(store).collect();
+        }
+        let mut journal = edges[0].journal.clone();
+        edges.iter().for_each(|edge| journal.merge(&edge.journal));
         let blocks = || edges.iter().map(|edge| &self.graph.blocks[edge.block]);
         let (frequency, cold) =
             (blocks().map(|block| block.frequency).sum(), blocks().all(|block| block.cold));
@@ -115,7 +132,7 @@ impl Builder<'_> {
             let args = varying.iter().map(|&register| edge.registers[register]).collect();
             self.graph.blocks[edge.block].end = End::Jump(block, args);
         }
-        self.resume_path(Edge { block, registers, checkpoint: None });
+        self.resume_path(Edge { block, registers, checkpoint: None, journal });
     }
 
     /// The value that two others both refine.
@@ -127,6 +144,11 @@ impl Builder<'_> {
     }
 
     fn begin_loop(&mut self) {
+        if self.vm.program.functions[self.scope.code.function].journals {
+            self.forget_journal();
+        } else {
+            self.store_journal();
+        }
         let (pc, analysis) = (self.scope.pc, self.scope.analysis.clone());
         let misses = self.request.missed_loops.iter().filter(|place| **place == self.place()).count() as u8;
         let misses = if self.request.trust == Trust::None { u8::MAX } else { misses };
@@ -161,7 +183,12 @@ impl Builder<'_> {
             .map(|share| self.graph.new_block(frequency * share, cold || share == 0.0));
         self.graph.blocks[from].end = End::Branch(condition, blocks);
         blocks.map(|block| {
-            let edge = Edge { block, registers: self.scope.registers.clone(), checkpoint: None };
+            let edge = Edge {
+                block,
+                registers: self.scope.registers.clone(),
+                checkpoint: None,
+                journal: self.journal.clone(),
+            };
             Some((edge, self.graph.append(block, Op::Anchor, &[])))
         })
     }
@@ -234,6 +261,7 @@ impl Builder<'_> {
             let edge = self.suspend_path();
             self.scope.returns.push((edge, result));
         } else {
+            self.store_journal();
             self.graph.blocks[self.block].end = End::Return(result);
         }
         Err(Ended)

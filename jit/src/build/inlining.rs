@@ -110,7 +110,7 @@ impl Builder<'_> {
     ) -> Path {
         let Ok(code) = self.vm.code(function) else { return Ok(()) };
         let Some(extent) = self.extent(&code, values) else { return Ok(()) };
-        let waiting = self.waiting_state();
+        let (waiting, journal) = (self.waiting_state(), self.journal.clone());
         let mut registers = vec![self.graph.word(Value::NONE); code.registers];
         registers[..values.len()].copy_from_slice(values);
         let callee = Scope {
@@ -128,7 +128,11 @@ impl Builder<'_> {
         let callee = std::mem::replace(&mut self.scope, caller);
 
         let registers = std::mem::take(&mut self.scope.registers);
-        let back = |edge: Edge| Edge { registers: registers.clone(), ..edge };
+        let depth = self.scope.context.added;
+        let back = |mut edge: Edge| {
+            edge.journal.return_to(depth);
+            Edge { registers: registers.clone(), ..edge }
+        };
         for (edge, result) in callee.returns {
             self.resume_path(back(edge));
             _ = self.receive(site, result, waiting);
@@ -143,7 +147,7 @@ impl Builder<'_> {
             self.graph.blocks[block].frequency += self.graph.blocks[edge.block].frequency;
             self.graph.blocks[edge.block].end = End::Jump(block, Vec::new());
         }
-        self.resume_path(Edge { block, registers, checkpoint: None });
+        self.resume_path(Edge { block, registers, checkpoint: None, journal });
         Ok(())
     }
 }

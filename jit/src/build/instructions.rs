@@ -4,7 +4,7 @@ use aipo_compiler::hir::InterfaceId;
 use aipo_vm::Value;
 use aipo_vm::bytecode::{Instr, Out, Reg, Shapes, Source, Target};
 use aipo_vm::heap::{Header, LARGEST_CELL};
-use aipo_vm::interpreter::Context;
+
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::Cause;
 use aipo_vm::object::list::LARGEST_INLINE;
@@ -74,13 +74,7 @@ impl Builder<'_> {
                 self.branch_on_interface(src, interface, (when, target))
             }
             Instr::JumpIfTaskNeeded { function, target } => self.branch_on_task_needed(function, target),
-            Instr::JumpIfUnjournaled { target } => {
-                let owner = self.load(Location::Runtime(self.addresses.journal_owner, Width::Half), &[]);
-                let context = self.scope_context();
-                let depth = self.int_with(IntOp::ShiftRight, context, Context::DEPTH_STEP.ilog2().into());
-                let unjournaled = self.compare(Comparison::LessEqual, owner, depth);
-                self.branch(unjournaled, (true, target))
-            }
+            Instr::JumpIfUnjournaled { target } => self.branch_on_journal(target),
 
             Instr::Bounds { start, end } => self.bounds(start, end),
             Instr::Step { counter, limit, target } => self.step(counter, limit, target),
@@ -126,6 +120,9 @@ impl Builder<'_> {
             }
             Instr::Interpolate { checked, dst, parts } => {
                 let parts = self.get_all(parts);
+                if let Some(text) = self.constant_text(&parts) {
+                    return self.give(dst, text);
+                }
                 let kinds = parts
                     .iter()
                     .fold(Kinds::STRING, |kinds, part| kinds | self.kinds(*part) & Kinds::FAILURE);
@@ -166,6 +163,10 @@ impl Builder<'_> {
                 let failure = self.trusted(self.get(src), Type::of(Kinds::FAILURE));
                 self.raise_anew(failure)
             }
+            Instr::RollBack {} if self.follows_journal() => {
+                self.end_journal(true);
+                self.next()
+            }
             Instr::RollBack {} => {
                 self.publish_context();
                 self.change("roll_back", Effects::FIELDS, &[])
@@ -184,6 +185,18 @@ impl Builder<'_> {
     pub(super) fn give(&mut self, dst: Out, value: Id) -> Path {
         self.set(dst, value);
         self.next()
+    }
+
+    /// The interpolation of parts that are all short constant Strings.
+    fn constant_text(&mut self, parts: &[Id]) -> Option<Id> {
+        const LONGEST: usize = 256;
+        let constant = |part: &Id| {
+            self.graph
+                .as_word(*part)
+                .filter(|word| word.as_str().is_some_and(|text| text.byte_len() <= LONGEST))
+        };
+        let text = self.vm.interpolate(&parts.iter().map(constant).collect::<Option<Vec<Value>>>()?).ok()?;
+        Some(self.new_constant(text))
     }
 
     /// Guards the parameters that have only been numbers or Bools.

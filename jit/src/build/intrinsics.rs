@@ -7,7 +7,7 @@ use aipo_vm::interpreter::Context;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::object::MAX_LENGTH;
 use aipo_vm::object::record::UNFINISHED;
-use aipo_vm::value::Tag;
+use aipo_vm::value::{Shape, Tag};
 
 use super::access::{PLAIN_KEYS, STORABLE};
 use super::affixes::Side;
@@ -126,6 +126,11 @@ impl Builder<'_> {
         if name == "fault" {
             return self.exit();
         }
+        if let Some(result) =
+            self.journal_primitive(name).or_else(|| self.type_fact(name, &self.get_all(site.args)))
+        {
+            return self.answer(site, |_| Ok(result));
+        }
         if name == "copy_struct" {
             let instance = self.get_all(site.args)[0];
             let (shapes, cover) = self.copied_shapes(instance);
@@ -157,7 +162,19 @@ impl Builder<'_> {
             .arguments
             .get(1)
             .filter(is_argument)
-            .map_or(Kinds::ANY, |seen| seen.get() - Kinds::WIDE)
+            .map_or(Kinds::ANY, |seen| seen.get() & Kinds::ANY)
+    }
+
+    /// What a primitive tells of a struct whose type is known.
+    fn type_fact(&mut self, name: &str, args: &[Id]) -> Option<Id> {
+        let (ty, program) = (self.graph[*args.first()?].ty, self.vm.program.clone());
+        let declared = &program.types[Shape(ty.id.filter(|_| ty.kinds == Kinds::STRUCT)?).declared()?];
+        let fact = match name {
+            "invariant_of" => Value::function(declared.invariant?),
+            "type_name" => self.vm.heap.string(&declared.name).value(),
+            _ => return None,
+        };
+        Some(self.new_constant(fact))
     }
 
     fn answer(&mut self, site: CallSite, build: impl FnOnce(&mut Self) -> Path<Id>) -> Path {

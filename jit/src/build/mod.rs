@@ -15,6 +15,7 @@ mod inlining;
 mod instructions;
 mod intrinsics;
 mod iteration;
+mod journal;
 mod splitting;
 mod wholes;
 
@@ -30,6 +31,7 @@ use aipo_vm::object::Struct;
 use aipo_vm::value::Tag;
 use aipo_vm::{Value, Vm};
 use analysis::Analysis;
+use journal::Journal;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Args, BlockId, Comparison, End, Graph, Id, Op, StateId, Type};
@@ -79,6 +81,7 @@ struct Edge {
     block: BlockId,
     registers: Vec<Id>,
     checkpoint: Option<StateId>,
+    journal: Journal,
 }
 
 /// A function being built: the one that is entered, or one that is inlined.
@@ -115,6 +118,7 @@ struct Builder<'a> {
     block: BlockId,
     /// Where guards leave to. It may be some way back, so long as nothing has had an effect since.
     checkpoint: Option<StateId>,
+    journal: Journal,
     scope: Scope,
     /// The functions of the scopes around it, outermost first.
     callers: Vec<FuncId>,
@@ -141,6 +145,7 @@ pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
         graph,
         block: Graph::ENTRY,
         checkpoint: None,
+        journal: Journal::default(),
         analyses: FxHashMap::from_iter([(code.function, analysis.clone())]),
         scope: Scope::new(code, analysis, registers, 1.0),
         callers: Vec::new(),
@@ -196,6 +201,9 @@ impl Builder<'_> {
             let kinds = self.request.registers.get(register).copied().unwrap_or_default();
             _ = self.guard_like(self.scope.registers[register], kinds, |_| entry);
         }
+        if start > 0 || self.vm.routine(self.request.entry.function).depth_step == 0 {
+            self.forget_journal();
+        }
         self.wait_at((start, false), start);
         self.build_pending();
 
@@ -233,6 +241,11 @@ impl Builder<'_> {
         let header_id = instance.map(|it| it.layout().0).or(closure.map(|it| it.id().as_u32()));
         self.graph.nodes[id].ty = Type { kinds: value.kinds(), id: header_id };
         id
+    }
+
+    fn new_constant(&mut self, value: Value) -> Id {
+        self.vm.keep(value);
+        self.constant(value)
     }
 
     fn kinds(&self, id: Id) -> Kinds {

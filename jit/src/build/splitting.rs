@@ -1,4 +1,5 @@
-//! Keeps paths apart for a few instructions, where joining them would lose a type that is about to be tested.
+//! Keeps paths apart for a few instructions, where joining them would lose a type that is about to be tested,
+//! or the records of a journal.
 
 use aipo_vm::bytecode::{Instr, MOST_TARGETS, Reg, Role, Source};
 use aipo_vm::kinds::Kinds;
@@ -7,6 +8,7 @@ use super::{Builder, Edge};
 use crate::ir::Type;
 
 const LOOK_AHEAD: usize = 6;
+const MOST_JOURNALS: usize = 4;
 /// A graph of more nodes gets no more copies of any instruction.
 const LARGEST_GRAPH: usize = 8_000;
 
@@ -38,13 +40,15 @@ impl Builder<'_> {
         };
         let may_split =
             (2..=2 * MOST_TARGETS).contains(&edges.len()) && self.graph.nodes.len() < LARGEST_GRAPH;
-        let Some(register) = may_split.then(|| self.soon_tested(pc, varies)).flatten() else {
+        if !may_split || self.scope.analysis.loops.contains_key(&pc) {
             return vec![edges];
-        };
-        let mut groups: Vec<(Option<Type>, Vec<Edge>)> = Vec::new();
+        }
+        let (register, mut groups) = (self.soon_tested(pc, varies), Vec::<(Option<Type>, Vec<Edge>)>::new());
+        let keeps_journals = edges.len() <= MOST_JOURNALS;
         for edge in edges {
-            let ty = exact_type(&edge, register);
-            match groups.iter_mut().find(|group| group.0 == ty) {
+            let ty = register.and_then(|register| exact_type(&edge, register));
+            let is_alike = |other: &Edge| !keeps_journals || other.journal.agrees_with(&edge.journal);
+            match groups.iter_mut().find(|group| group.0 == ty && is_alike(&group.1[0])) {
                 Some(group) => group.1.push(edge),
                 None => groups.push((ty, vec![edge])),
             }

@@ -87,6 +87,11 @@ pub enum Location {
         index: u32,
     },
     Cell,
+    /// Only as what an exit writes: a field's old value, for the activation that has added this to the context.
+    Journal {
+        index: u32,
+        depth: u32,
+    },
     /// A Failure's origin.
     Origin,
     /// A struct's shape, or a closure's function.
@@ -125,7 +130,7 @@ impl Location {
         use Location::*;
         match self {
             Global(_) | Cell => Effects::VARIABLES,
-            Runtime(..) | Origin => Effects::VOLATILE,
+            Runtime(..) | Origin | Journal { .. } => Effects::VOLATILE,
             Routine(_) | Fixed(_) | FixedFloat(_) | Identity | Marks | TextBytes | TextByteLength
             | TextLength | TextByte => Effects::NONE,
             Field { .. } => Effects::FIELDS,
@@ -163,9 +168,15 @@ impl Location {
             Runtime(_, width) => width,
             FixedFloat(_) => Width::Float,
             Field { shape, index } if Shape(shape).is_bare(index as usize) => Width::Float,
-            Global(_) | Fixed(_) | Field { .. } | Cell | Origin | Element | EntryKey | EntryValue => {
-                Width::Word
-            }
+            Global(_)
+            | Fixed(_)
+            | Field { .. }
+            | Cell
+            | Journal { .. }
+            | Origin
+            | Element
+            | EntryKey
+            | EntryValue => Width::Word,
             ListItems | TableEntries | BytesStart | TextBytes => Width::Full,
             Routine(_) | Identity | Locks | ListLength | TableSize | TableUsed | BytesLength
             | TextByteLength | TextLength => Width::Half,
@@ -186,7 +197,9 @@ impl Location {
         use Location::*;
         match self {
             Global(_) | Runtime(..) | Element | ByteElement | TextByte => 0,
-            Fixed(index) | FixedFloat(index) | Field { index, .. } => field_offset(index),
+            Fixed(index) | FixedFloat(index) | Field { index, .. } | Journal { index, .. } => {
+                field_offset(index)
+            }
             Routine(offset) => offset,
             Cell => field_offset(0),
             Origin => field_offset(aipo_vm::object::Failure::ORIGIN),

@@ -98,6 +98,8 @@ pub enum Op {
     Box,
     /// `(word)`, which is known to be of the kind.
     Unbox(Repr),
+    /// `(word, float)`: the word if it is an Int, and otherwise the float's.
+    Number,
     /// `(word)`: as an integer.
     Bits,
     /// `(integer)`: as a word, which is not an object's.
@@ -176,8 +178,8 @@ impl Op {
     pub fn repr(self) -> Repr {
         use Op::*;
         match self {
-            Word(_) | Param | Register(..) | Box | FromBits(_) | Tagged(_) | Snapshot | Allocate(_)
-            | AllocateList | AllocateDict | Helper(_) | Call(_) => Repr::Word,
+            Word(_) | Param | Register(..) | Box | FromBits(_) | Number | Tagged(_) | Snapshot
+            | Allocate(_) | AllocateList | AllocateDict | Helper(_) | Call(_) => Repr::Word,
             Integer(_) | Frame | Context | Address | Bits | Int(_) | Popcount | TextOrder | ToInt(_)
             | FindEntry | NewEntry(_) => Repr::Int,
             Real(_) | Float(_) | ToFloat => Repr::Float,

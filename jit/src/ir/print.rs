@@ -108,6 +108,7 @@ impl Printer<'_> {
             Op::Refine(..) => "refine".into(),
             Op::Box => "box".into(),
             Op::Unbox(_) => "unbox".into(),
+            Op::Number => "number".into(),
             Op::Bits => "bits".into(),
             Op::FromBits(_) => "from-bits".into(),
             Op::Is(kinds) => format!("is {kinds:?}"),

@@ -104,6 +104,9 @@ impl Lowering<'_> {
             Op::Allocate(header) => Recipe::Record(Header::from_bits(header), parts()),
             Op::AllocateList => Recipe::List(parts()),
             Op::Register(register, _) => Recipe::Register(self.slot(Graph::FRAME, description), register),
+            Op::Number => {
+                Recipe::Number(self.slot(node.args[0], description), self.slot(node.args[1], description))
+            }
             Op::Tagged(_) => Recipe::Object(self.slot(node.args[0], description)),
             _ => {
                 let stored = if node.op == Op::Box { node.args[0] } else { value };
@@ -128,6 +131,9 @@ impl Lowering<'_> {
     ) -> Write {
         let value = self.describe(args[args.len() - 1], description);
         match *location {
+            Location::Journal { index, depth } => {
+                Write::Journal(depth, self.describe(args[0], description), index, value)
+            }
             Location::Global(global) => Write::Global(global, value),
             Location::Field { index, .. } => Write::Field(self.describe(args[0], description), index, value),
             _ => Write::Field(self.describe(args[0], description), 0, value),

@@ -115,6 +115,10 @@ impl Lowering<'_> {
                 let bits = self.code.ins().rotr_imm_u(rotated, i64::from(FLOAT_ROTATION));
                 self.code.ins().bitcast(types::F64, MemFlagsData::new(), bits)
             }
+            Op::Number => {
+                let (is_int, float) = (self.masked(a, INT_MASK, IntCC::Equal, 0), self.boxed(b, Repr::Float));
+                self.code.ins().select(is_int, a, float)
+            }
             Op::Address => ins.ushr_imm_u(a, i64::from(PAYLOAD_SHIFT)),
             Op::Tagged(tag) => self.tagged(tag, a),
             Op::HasTag(tag) => self.has_tag(a, tag),

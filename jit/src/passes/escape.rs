@@ -38,7 +38,7 @@ impl Marking<'_> {
             let (value, graph) = (self.graph.root(value), self.graph);
             match graph[value].op {
                 _ if !self.described.insert(value) => {}
-                Op::Box => self.need(graph[value].args[0]),
+                Op::Box | Op::Number => graph[value].args.iter().for_each(|part| self.need(*part)),
                 op if op.allocates() => values.extend(&graph[value].args),
                 _ => self.need(value),
             }

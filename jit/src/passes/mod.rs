@@ -35,6 +35,7 @@ pub const PIPELINE: &[(&str, Pass)] = &[
     ("speculate", specialise::guard_loop_entries),
     ("simplify", simplify::run),
     ("unbox", specialise::unbox_parameters),
+    ("numbers", specialise::split_numbers),
     ("simplify", simplify::run),
     ("ranges", ranges::run),
     ("guards", guards::run),

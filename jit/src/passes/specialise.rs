@@ -1,5 +1,8 @@
 //! Lets Ints, Floats and Bools pass from block to block without their tags.
 
+use aipo_vm::Value;
+use aipo_vm::kinds::Kinds;
+
 use super::loop_effects::early_exit;
 use crate::ir::cfg::Cfg;
 use crate::ir::{Graph, Op, Replacements, Repr, Type};
@@ -61,4 +64,46 @@ pub fn unbox_parameters(graph: &mut Graph) {
         replacements.insert(param, boxed);
     }
     graph.substitute(&replacements);
+}
+
+/// Passes what may be an Int or a Float as a word, which tells which, and a bare Float. So a sum that
+/// starts as the Int 0 need not be boxed at each step.
+pub fn split_numbers(graph: &mut Graph) {
+    let (cfg, mut split) = (Cfg::new(graph), Vec::new());
+    for &block in &cfg.order {
+        for (position, param) in graph.blocks[block].params.clone().into_iter().enumerate() {
+            if graph.kinds(param) == Kinds::NUMBER {
+                let parts = [(Repr::Float, Kinds::FLOAT), (Repr::Word, Kinds::NUMBER)];
+                let [float, word] = parts.map(|(repr, kinds)| graph.new_param(block, repr, Type::of(kinds)));
+                graph.blocks[block].params.swap_remove(position);
+                (graph.nodes[param].op, graph.nodes[param].args) = (Op::Number, [word, float][..].into());
+                graph.blocks[block].nodes.insert(0, param);
+                split.push((block, position));
+            }
+        }
+    }
+    let (any_float, zero) = (graph.word(Value::small_float(0.0).expect("it fits")), graph.float(0.0));
+    for (block, position) in split {
+        for &from in &cfg.predecessors[block] {
+            let value = graph.jump_args(from)[position];
+            let (word, float) = match (graph.kinds(value), &graph[graph.root(value)]) {
+                (_, number) if number.op == Op::Number => (number.args[0], number.args[1]),
+                (Kinds::INT, _) => (value, zero),
+                (kinds, _) => {
+                    let float = graph.append(from, Op::Unbox(Repr::Float), &[value]);
+                    (if kinds == Kinds::FLOAT { any_float } else { value }, float)
+                }
+            };
+            graph.jump_args(from)[position] = word;
+            graph.jump_args(from).push(float);
+        }
+    }
+    for id in cfg.order.iter().flat_map(|block| graph.blocks[*block].nodes.clone()).collect::<Vec<_>>() {
+        if let Op::Is(_) | Op::Unbox(Repr::Int) = graph[id].op
+            && let number = &graph[graph.root(graph[id].args[0])]
+            && number.op == Op::Number
+        {
+            graph.nodes[id].args[0] = number.args[0];
+        }
+    }
 }

@@ -22,6 +22,7 @@ pub fn can_wait(location: Location) -> bool {
 impl Deferral {
     pub fn write_on_failure(&mut self, graph: &mut Graph, guard: Id, writes: Vec<Write>) {
         let Op::Guard(wanted, state) = graph[guard].op else { return };
+        let writes = [writes, graph.states[state].writes.clone()].concat();
         let same =
             self.last.filter(|(plain, writing)| *plain == state && graph.states[*writing].writes == writes);
         let writing = same.map_or_else(

@@ -88,7 +88,7 @@ fn needed_by(graph: &Graph, state: StateId, seen: &mut EntitySet<Id>) -> Vec<Id>
         match graph[value].op {
             _ if !seen.insert(value) => {}
             _ if is_virtual(graph, value) => work.extend(&graph[value].args),
-            Op::Box | Op::Tagged(_) | Op::Register(..) => of_node(graph, value, &mut need),
+            Op::Box | Op::Number | Op::Tagged(_) | Op::Register(..) => of_node(graph, value, &mut need),
             _ => of_value(graph, value, &mut need),
         }
     }

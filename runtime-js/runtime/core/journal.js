@@ -76,6 +76,11 @@ export function $journal_instances() {
   return new List(entries.length === 1 ? [entries[0].instance] : [...new Set(entries.map((entry) => entry.instance))]);
 }
 
+export function $journal_only_instance() {
+  const { entries } = innermostJournal();
+  return entries.every((entry) => entry.instance === entries[0].instance) ? (entries[0]?.instance ?? null) : null;
+}
+
 export function $journal_clear() {
   innermostJournal().entries = [];
   return null;

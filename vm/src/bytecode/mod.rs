@@ -66,6 +66,9 @@ impl Feedback {
 /// A site that has seen more targets than this is megamorphic.
 pub const MOST_TARGETS: usize = 8;
 
+/// Marks the id of a function that was called as a bound method.
+pub const BOUND_CALLEE: u32 = 1 << 31;
+
 /// What is needed less often about an instruction.
 #[derive(Default)]
 pub struct Site {

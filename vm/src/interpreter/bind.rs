@@ -61,6 +61,25 @@ impl Vm {
         self.spawn_if_async(Bound::Frame(function, values))
     }
 
+    /// For each parameter, which of a call's values it gets, if any. A receiver is the first value.
+    /// `None` if the call would fault, or do more than enter the function.
+    pub fn arrangement(
+        &mut self,
+        function: FuncId,
+        has_receiver: bool,
+        count: usize,
+        names: &[Option<Symbol>],
+    ) -> Option<Vec<Option<usize>>> {
+        let declared = &self.program.functions[function];
+        (!declared.variadic && !declared.is_async).then_some(())?;
+        let positions: Values = (0..count as i64).map(Value::int).collect();
+        let (receiver, args) = positions.split_at(usize::from(has_receiver));
+        let (_, mut values) =
+            self.bind(Value::function(function), receiver.first().copied(), args, names).ok()?;
+        values.pop();
+        Some(values.iter().map(|value| value.as_int().map(|position| position as usize)).collect())
+    }
+
     fn failed_argument(&self, mode: Mode, function: Option<FuncId>, args: &[Value]) -> Option<Value> {
         let failure =
             args.iter().find(|argument| mode.has(Mode::CHECKS_ARGUMENTS) && argument.is_failure())?;

@@ -3,7 +3,9 @@
 use aipo_compiler::hir::{Accepts, BinaryOp, GlobalId, Symbol};
 
 use super::{Bound, Flow};
-use crate::bytecode::{CallSite, Compute, InOut, Instr, Mode, Out, Place, Reg, Source, Target, Test};
+use crate::bytecode::{
+    BOUND_CALLEE, CallSite, Compute, InOut, Instr, Mode, Out, Place, Reg, Source, Target, Test,
+};
 use crate::fault::{Fault, Outcome, Stop};
 use crate::kinds::Kinds;
 use crate::link::Member;
@@ -313,8 +315,10 @@ impl Vm {
 
     fn note_callee(&mut self, callee: Value) {
         let site = self.site();
-        match callee.as_function().filter(|function| function.receiver().is_none()) {
-            Some(function) => site.callees.note(function.id().as_u32()),
+        match callee.as_function() {
+            Some(function) => {
+                site.callees.note(function.id().as_u32() | function.receiver().map_or(0, |_| BOUND_CALLEE))
+            }
             None => site.irregular.set(true),
         }
     }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use crate::bytecode::{Mode, Place};
 use crate::heap::Header;
 use crate::interpreter::Context;
+use crate::journal::Slot;
 use crate::object::record::Record;
 use crate::value::{Shape, Tag, Value};
 use crate::vm::Vm;
@@ -38,6 +39,8 @@ pub enum Recipe {
     Int(u32),
     Float(u32),
     Bool(u32),
+    /// The word in the first if that is an Int, and otherwise the Float in the second.
+    Number(u32, u32),
     /// By the address of its cell.
     Object(u32),
     /// Of the frame that native code was entered on, by the address of that.
@@ -56,6 +59,8 @@ pub enum Write {
     Global(GlobalId, usize),
     /// Of a struct, or of a shared variable.
     Field(usize, u32, usize),
+    /// The old value of a field, for the activation that has added so much to the context.
+    Journal(u32, usize, u32, usize),
 }
 
 pub struct ExitFrame {
@@ -120,9 +125,12 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, slots: *const u64) -> V
     for recipe in &exit.recipes {
         made.push(match recipe {
             Recipe::Constant(value) => *value,
+            Recipe::Number(slot, _) if Value::from_bits(stored(slot)).is_int() => {
+                Value::from_bits(stored(slot))
+            }
             Recipe::Word(slot) => Value::from_bits(stored(slot)),
             Recipe::Int(slot) => Value::int(stored(slot) as i64),
-            Recipe::Float(slot) => {
+            Recipe::Float(slot) | Recipe::Number(_, slot) => {
                 vm.heap.float(f64::from_bits(stored(slot))).expect("only checked Floats reach an exit")
             }
             // SAFETY: by the caller's promise. Only one byte of the slot has been written.
@@ -155,8 +163,16 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, slots: *const u64) -> V
             }
         });
     }
+    let context = Context(stored(&exit.context) as u32);
     for write in &exit.writes {
         match *write {
+            Write::Journal(added, holder, field, old) => {
+                let (instance, depth) = (
+                    made[holder].as_struct().expect("only a struct is recorded"),
+                    Context(context.0 + added).depth(),
+                );
+                vm.native.unwound.records.push((Slot { instance, field, depth }, made[old]));
+            }
             Write::Global(global, value) => vm.set_global(global, made[value]),
             Write::Field(holder, index, value) => match made[holder].as_struct() {
                 Some(instance) => instance.set_field(&mut vm.heap, index as usize, made[value]),
@@ -164,7 +180,7 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, slots: *const u64) -> V
             },
         }
     }
-    let context = Context(stored(&exit.context) as u32);
+
     let result = exit.result.map(|recipe| made[recipe]);
     let missed = match exit.cause {
         Cause::Limit => false,

@@ -8,9 +8,10 @@ use crate::bytecode::{Mode, Place};
 use crate::fault::{Outcome, Stop};
 use crate::heap::Header;
 use crate::interpreter::{Bound, Context};
+use crate::journal::Slot;
 use crate::link::{Member, Routine};
 use crate::object::table::Entry;
-use crate::object::{List, Str, Table};
+use crate::object::{List, Str, Struct, Table};
 use crate::operators::{Callee, Element, slice_bounds};
 use crate::primitives::{Arguments, PrimitiveEntry, primitives};
 use crate::value::Value;
@@ -50,6 +51,7 @@ primitives![
     put,
     freeze,
     fail,
+    record,
     roll_back,
 ];
 
@@ -183,6 +185,10 @@ fn freeze(vm: &mut Vm, value: Value) -> Outcome<Value> {
 
 fn fail(vm: &mut Vm, value: Value, origin: Value) -> Outcome<Value> {
     vm.fail(value, origin)
+}
+
+fn record(vm: &mut Vm, instance: Struct, field: usize, old: Value, context: usize) {
+    vm.journal.record(Slot { instance, field: field as u32, depth: Context(context as u32).depth() }, old);
 }
 
 fn roll_back(vm: &mut Vm) {

@@ -3,6 +3,7 @@
 use crate::bytecode::Place;
 use crate::fault::Outcome;
 use crate::interpreter::Context;
+use crate::journal::Slot;
 use crate::value::Value;
 use crate::vm::Vm;
 
@@ -12,6 +13,8 @@ pub struct Unwound {
     /// Each with the position of its first register in `registers`.
     frames: Vec<(Place, Context, usize)>,
     registers: Vec<(u16, Value)>,
+    /// What native code had kept out of the journal.
+    pub(super) records: Vec<(Slot, Value)>,
 }
 
 impl Unwound {
@@ -29,6 +32,7 @@ impl Unwound {
 impl Vm {
     /// The outermost frame is the one that native code was entered on, which the cursor is in.
     pub(super) fn rebuild_frames(&mut self) -> Outcome<()> {
+        self.journal.insert(&mut self.native.unwound.records);
         let mut outermost = true;
         while let Some((place, context, start)) = self.native.unwound.frames.pop() {
             if !std::mem::take(&mut outermost) {

@@ -5,6 +5,7 @@ use std::ops;
 use aipo_compiler::hir::{Class, FuncId, Role, Symbol, TypeForm, TypeId};
 
 use crate::fault::{Outcome, Stop};
+use crate::journal::Slot;
 use crate::kinds::Kinds;
 use crate::link::Member;
 use crate::object::Table;
@@ -221,7 +222,10 @@ impl Vm {
                 ));
             }
             if is_guarded {
-                self.journal.record(instance, index, self.context.depth());
+                self.journal.record(
+                    Slot { instance, field: index, depth: self.context.depth() },
+                    instance.field(index as usize),
+                );
             }
         }
         if instance.would_change_shape(index as usize, value) {

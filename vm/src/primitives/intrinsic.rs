@@ -42,6 +42,7 @@ primitives![
     copy_struct,
     finish_construction,
     journal_instances,
+    journal_only_instance,
     journal_clear,
     journal_rollback,
     invariant_of,
@@ -205,6 +206,10 @@ fn finish_construction(_: &mut Vm, instance: Struct) -> Struct {
 
 fn journal_instances(vm: &mut Vm) -> List {
     vm.journal.instances(&mut vm.heap, vm.context.depth())
+}
+
+fn journal_only_instance(vm: &mut Vm) -> Option<Struct> {
+    vm.journal.only_instance(vm.context.depth())
 }
 
 fn journal_clear(vm: &mut Vm) {
