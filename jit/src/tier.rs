@@ -22,11 +22,18 @@ use crate::worker::Worker;
 use crate::{Options, Stats};
 
 const DEFAULT_THRESHOLD: u32 = 500;
+/// Starting the compiler costs about as much as the interpreter does between this many requests, so a
+/// program that ends sooner is better off without it.
+const FIRST_REQUEST: u32 = 2_000;
 /// The versions from which code that has not run is compiled too, and from which nothing is assumed.
 const THOROUGH_VERSION: u32 = 7;
 const LAST_VERSION: u32 = 11;
 /// How many SSA nodes all the entries of one function may cost together.
 const FUNCTION_BUDGET: usize = 400_000;
+
+/// A place that finds the compiler this busy asks again later. So what runs most is compiled first,
+/// from the newest feedback, and what its caller has inlined meanwhile is never compiled at all.
+const MOST_IN_FLIGHT: usize = 2;
 
 /// The native code for one entry.
 struct Unit {
@@ -47,6 +54,8 @@ pub struct Jit {
     postponed: FxHashMap<Place, u32>,
     /// How many compilations have not been installed.
     in_flight: usize,
+    /// How many more requests go unanswered.
+    patience: u32,
     guard_countdown: Box<Cell<u32>>,
     pub(crate) stats: Stats,
     pub(crate) dumps: String,
@@ -58,6 +67,7 @@ impl Jit {
         cfg!(any(target_arch = "x86_64", target_arch = "aarch64")).then(|| Jit {
             guard_countdown: Box::new(Cell::new(options.fail_guards.unwrap_or(0).max(1))),
             options,
+            patience: if options.threshold.is_some() { 0 } else { FIRST_REQUEST },
             worker: None,
             units: FxHashMap::default(),
             spent: FxHashMap::default(),
@@ -200,7 +210,15 @@ impl Tier for Jit {
     }
 
     fn request(&mut self, vm: &mut Vm, entry: Place) {
-        if !self.units.contains_key(&entry) && !self.awaits_next_call(vm, entry) {
+        if self.patience > 0 {
+            self.patience -= 1;
+            return;
+        }
+        self.install_finished(vm);
+        if !self.units.contains_key(&entry)
+            && !self.awaits_next_call(vm, entry)
+            && self.in_flight < MOST_IN_FLIGHT
+        {
             let kinds = || vm.running_registers().iter().map(|value| value.profile()).collect();
             let registers: Vec<Kinds> = if entry.pc == 0 { Vec::new() } else { kinds() };
             let request = Request { entry, trust: Trust::Full, registers, missed_loops: Vec::new() };
@@ -217,7 +235,7 @@ impl Tier for Jit {
         if let Some(unit) = self.units.get_mut(&exit.entry).filter(current) {
             unit.misses += 1;
             // Waiting longer each time lets the interpreter see more of what was missing.
-            if unit.misses >= 3 << unit.version.min(7) {
+            if unit.misses >= 3 << unit.version.min(7) && self.in_flight < MOST_IN_FLIGHT {
                 unit.version += 1;
                 let place = exit.frames[0].place;
                 if exit.cause == Cause::Hoisted {

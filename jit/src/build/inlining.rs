@@ -18,6 +18,8 @@ const TRIVIAL: usize = 14;
 const LARGEST: usize = 160;
 const LARGEST_RECURSIVE: usize = 40;
 const BUDGET: usize = 900;
+/// In instructions for each call.
+const LONG_RUN: u64 = 400;
 const DEEPEST: usize = 10;
 /// How many instructions may stand before a base case's `Return`.
 const LONGEST_OPENING: usize = 8;
@@ -60,6 +62,14 @@ fn has_base_case(code: &Code) -> bool {
     false
 }
 
+/// Whether a call is little beside the function's loops, so that inlining would only cost compile time.
+fn runs_long(code: &Code, analysis: &Analysis) -> bool {
+    let count = |pc: usize| u64::from(code.ops[pc].feedback.x.get());
+    let work: u64 =
+        analysis.loops.iter().map(|(start, info)| count(*start) * (info.end - start) as u64).sum();
+    work > LONG_RUN * count(0)
+}
+
 impl Builder<'_> {
     fn extent(&mut self, code: &Rc<Code>, values: &[Id]) -> Option<Extent> {
         let function = code.function;
@@ -87,7 +97,7 @@ impl Builder<'_> {
             0 if is_library && size <= 3 * TRIVIAL || takes_callback => {
                 frequency >= 0.02 && size <= LARGEST && affordable(2)
             }
-            0 => frequency >= 0.15 && size <= LARGEST && affordable(1),
+            0 => frequency >= 0.15 && size <= LARGEST && affordable(1) && !runs_long(code, &analysis),
             1 => size <= LARGEST_RECURSIVE && analysis.loops.is_empty() && frequency >= 0.15 && affordable(1),
             _ => false,
         };
