@@ -1,7 +1,8 @@
 //! When to compile, and when to compile again.
 //!
-//! Code is never invalidated: all that it assumes, it checks. Once it has missed often enough it is
-//! compiled again from the newer feedback, and after several such rounds with less trust in it.
+//! Code checks all that it assumes, but for the contents of fields. Once it has missed often enough, or
+//! those have changed, it is compiled again from the newer feedback, and after several such rounds with
+//! less trust in it.
 
 use std::cell::Cell;
 use std::io::Write;
@@ -42,6 +43,10 @@ struct Unit {
     misses: u32,
     /// Its next version is being compiled, or there will be none.
     settled: bool,
+    /// No earlier version may be installed.
+    first_valid: u32,
+    /// It has no valid code, and none is being compiled.
+    is_outdated: bool,
 }
 
 /// The native tier.
@@ -86,7 +91,7 @@ impl Jit {
 
     fn compile(&mut self, vm: &mut Vm, entry: Place) {
         let (started, Some(unit)) = (Instant::now(), self.units.get_mut(&entry)) else { return };
-        (unit.settled, unit.misses) = (true, 0);
+        (unit.settled, unit.misses, unit.is_outdated) = (true, 0, false);
         unit.request.trust = match unit.version {
             _ if self.options.threshold == Some(0) => Trust::None,
             ..THOROUGH_VERSION => Trust::Full,
@@ -168,6 +173,9 @@ impl Jit {
         let (milliseconds, name) = (time.as_secs_f64() * 1e3, |vm: &Vm| describe(vm, target.entry));
         self.stats.compile_ms += milliseconds;
         let (code, size) = match code {
+            Ok(_) if self.units.get(&target.entry).is_some_and(|unit| target.version < unit.first_valid) => {
+                return;
+            }
             Ok(code) => code,
             Err(error) => return self.log(|| format!("{} stays interpreted: {error}", name(vm))),
         };
@@ -222,7 +230,14 @@ impl Tier for Jit {
             let kinds = || vm.running_registers().iter().map(|value| value.profile()).collect();
             let registers: Vec<Kinds> = if entry.pc == 0 { Vec::new() } else { kinds() };
             let request = Request { entry, trust: Trust::Full, registers, missed_loops: Vec::new() };
-            self.units.insert(entry, Unit { request, version: 0, misses: 0, settled: false });
+            self.units.insert(
+                entry,
+                Unit { request, version: 0, misses: 0, settled: false, first_valid: 0, is_outdated: false },
+            );
+            self.compile(vm, entry);
+        } else if self.units.get(&entry).is_some_and(|unit| unit.is_outdated)
+            && self.in_flight < MOST_IN_FLIGHT
+        {
             self.compile(vm, entry);
         }
         self.install_finished(vm);
@@ -253,6 +268,14 @@ impl Tier for Jit {
             }
         }
         self.install_finished(vm);
+    }
+
+    fn outdate(&mut self, vm: &Vm, entry: Place) {
+        if let Some(unit) = self.units.get_mut(&entry).filter(|unit| !unit.is_outdated) {
+            unit.version += 1;
+            (unit.first_valid, unit.is_outdated, unit.settled) = (unit.version, true, true);
+            self.log(|| format!("{} is dropped: a field holds something new", describe(vm, entry)));
+        }
     }
 
     fn discard(&mut self) {

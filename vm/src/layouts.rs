@@ -34,6 +34,10 @@ impl Vm {
         &mut self.linked.layouts[id.as_u32() as usize]
     }
 
+    pub(crate) fn layout(&self, id: TypeId) -> Layout {
+        self.linked.layouts[id.as_u32() as usize]
+    }
+
     /// A type's layout, which from now on is decided.
     pub fn settled_layout(&mut self, shape: Shape) -> Layout {
         let Some(layout) = shape.declared().map(|id| self.layout_mut(id)) else { return Layout::Plain };
@@ -67,6 +71,9 @@ impl Vm {
 
     /// To be called before an instance changes back.
     pub(crate) fn abandon_layout(&mut self, instance: Struct) {
-        *self.layout_mut(instance.type_id()) = Layout::Abandoned(instance.layout());
+        let abandoned = Layout::Abandoned(instance.layout());
+        if std::mem::replace(self.layout_mut(instance.type_id()), abandoned) != abandoned {
+            self.forget_shape(instance.layout());
+        }
     }
 }

@@ -3,6 +3,7 @@
 //! `unsafe` is confined to `heap`, `object`, `interpreter`, `native` and the primitives' adapter.
 
 pub mod bytecode;
+pub mod contents;
 pub mod display;
 pub mod equality;
 pub mod fault;

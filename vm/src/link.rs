@@ -8,12 +8,14 @@ use aipo_compiler::hir::{
 use rustc_hash::FxHashMap;
 
 use crate::bytecode::{self, Code, Op};
+use crate::contents::Contents;
 use crate::fault::{Outcome, Stop};
 use crate::heap::Marker;
 use crate::interpreter::Context;
 use crate::kinds::Kinds;
 use crate::layouts::Layout;
 use crate::native::NativeCode;
+use crate::native::helpers::call_without_code;
 use crate::primitives::{self, Arguments, PrimitiveEntry};
 use crate::value::{Shape, Value};
 use crate::vm::Vm;
@@ -42,6 +44,9 @@ pub struct Routine {
 }
 
 impl Routine {
+    pub(crate) fn drop_native(&mut self) {
+        (self.native, self.entry) = (None, call_without_code as *const ());
+    }
     #[inline(always)]
     pub fn takes_plainly(&self, arguments: usize) -> bool {
         (self.fewest_plain..=self.params).contains(&(arguments as u32))
@@ -68,6 +73,7 @@ pub(crate) struct Linked {
     pub globals: Vec<Value>,
     pub primitives: Vec<PrimitiveEntry>,
     pub layouts: Vec<Layout>,
+    pub contents: Contents,
     members: FxHashMap<(Shape, Symbol), Member>,
     conformities: FxHashMap<(Shape, InterfaceId), bool>,
     strings: FxHashMap<String, Value>,
@@ -123,7 +129,7 @@ impl Vm {
                 function.params.iter().rposition(|param| !param.optional).map_or(0, |last| last + 1);
             let forwarded = forwarded(function).filter(|_| function.role == Role::Library && !watched);
             linked.routines.push(Routine {
-                entry: crate::native::helpers::call_without_code as *const (),
+                entry: call_without_code as *const (),
                 native: None,
                 vm,
                 frame_size: u32::MAX,

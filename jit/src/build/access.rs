@@ -3,6 +3,7 @@
 use aipo_compiler::hir::{GlobalId, Symbol};
 use aipo_vm::Member;
 use aipo_vm::bytecode::{Compute, Out, Reg, Source, Target};
+use aipo_vm::contents::Holder;
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::layouts::Layout;
@@ -10,7 +11,7 @@ use aipo_vm::object::Failure;
 use aipo_vm::object::record::{UNFINISHED, UNIT};
 use aipo_vm::value::{Shape, Tag, encoding};
 
-use super::{Builder, Path, Trust};
+use super::{Builder, Ended, Path, Trust};
 use crate::ir::{Comparison, Effects, Id, IntOp, Location, Op, Repr, Type};
 
 /// What a variable or a slot can hold.
@@ -103,13 +104,17 @@ impl Builder<'_> {
         let location =
             if changes { Location::Field { shape: shape.0, index } } else { Location::Fixed(index) };
         if !shape.is_bare(index as usize) {
-            return self.add(Op::Load(location, STORABLE | Kinds::ABSENT), &[object]);
+            return match shape.declared() {
+                Some(id) => self.load_content(location, object, Holder::Struct(id), index as usize),
+                None => self.add(Op::Load(location, STORABLE), &[object]),
+            };
         }
         let float = self.load(if changes { location } else { Location::FixedFloat(index) }, &[object]);
         self.boxed(float)
     }
 
     pub(super) fn new_instance(&mut self, dst: Out, flags: u8, shape: Shape, fields: &[Id]) -> Path {
+        let fields = &self.require_contents(fields, Holder::Struct(shape.declared().ok_or(Ended)?))?;
         let header = |shape: Shape| Header { flags, ..Header::new(Tag::STRUCT, 0, shape.0) };
         let plain = |this: &mut Self| this.new_record(dst, header(shape), fields);
         let Layout::Bare(bare) = self.vm.settled_layout(shape) else { return plain(self) };
@@ -202,6 +207,13 @@ impl Builder<'_> {
             let has_init = shape.declared().is_some_and(|id| self.vm.program.types[id].has_init);
             match self.vm.member(shape, name) {
                 Member::Field { index, .. } if shape.is_bare(index as usize) && !only_floats => cover = false,
+                Member::Field { index, .. }
+                    if shape
+                        .declared()
+                        .is_some_and(|id| self.needs_helper_to_store(Holder::Struct(id), index as usize)) =>
+                {
+                    cover = false
+                }
                 Member::Field { index, mutable: true, is_guarded: false } => {
                     cases.push((shape, index, Assignment::Plain))
                 }
@@ -231,6 +243,11 @@ impl Builder<'_> {
             let value = if shape.is_bare(index as usize) {
                 this.require_unboxed(value, Repr::Float)?
             } else {
+                let value = this.require_content(
+                    value,
+                    Holder::Struct(shape.declared().ok_or(Ended)?),
+                    index as usize,
+                )?;
                 this.require_distinct(object, value).map(|()| value)?
             };
             if let Assignment::Recorded { .. } = assignment {

@@ -123,12 +123,14 @@ impl Builder<'_> {
         self.guard_to(holds, true, state).map(drop)
     }
 
-    /// Whether a number's kind has just been tested, in which case a test of its extent costs nothing more.
-    fn was_just_tested(&self, number: Id) -> bool {
+    /// Whether a number has just been read. A test of its extent then takes the place of that of its kind.
+    fn was_just_read(&self, number: Id) -> bool {
         let word = self.graph[number].args.first().filter(|_| matches!(self.graph[number].op, Op::Unbox(_)));
         word.is_some_and(|word| {
             let (node, root) = (&self.graph[*word], &self.graph[self.graph.root(*word)]);
-            matches!(node.op, Op::Refine(..)) && node.block == Some(self.block) && root.op != Op::Param
+            matches!(node.op, Op::Refine(..) | Op::Load(..))
+                && node.block == Some(self.block)
+                && root.op != Op::Param
         })
     }
 
@@ -141,8 +143,8 @@ impl Builder<'_> {
         for (number, seen) in operands.into_iter().zip(seen) {
             let test = match (self.graph[number].repr, seen) {
                 _ if self.request.trust != Trust::Full || operator == BinaryOp::Range => continue,
-                (Repr::Float, Kinds::FLOAT) if self.was_just_tested(number) => Op::IsTame,
-                (Repr::Int, Kinds::INT) if multiplies || divides || self.was_just_tested(number) => {
+                (Repr::Float, Kinds::FLOAT) if self.was_just_read(number) => Op::IsTame,
+                (Repr::Int, Kinds::INT) if multiplies || divides || self.was_just_read(number) => {
                     Op::IsNarrow
                 }
                 (Repr::Int, _) if multiplies && seen == Kinds::INT | Kinds::NEGATIVE => Op::IsSmall,

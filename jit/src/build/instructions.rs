@@ -1,8 +1,9 @@
 //! What each instruction becomes.
 
-use aipo_compiler::hir::InterfaceId;
+use aipo_compiler::hir::{FuncId, InterfaceId};
 use aipo_vm::Value;
 use aipo_vm::bytecode::{Instr, Out, Reg, Shapes, Source, Target};
+use aipo_vm::contents::Holder;
 use aipo_vm::heap::{Header, LARGEST_CELL};
 
 use aipo_vm::kinds::Kinds;
@@ -41,7 +42,9 @@ impl Builder<'_> {
             Instr::GetGlobal { dst, global } => self.get_global(dst, global),
             Instr::SetGlobal { defines, src, global } => self.set_global(defines, src, global),
             Instr::GetCapture { dst, closure, index } => {
-                let value = self.load(Location::Fixed(index.into()), &[self.get(closure)]);
+                let holder = Holder::Closure(self.scope.code.function);
+                let value =
+                    self.load_content(Location::Fixed(index.into()), self.get(closure), holder, index.into());
                 self.loaded(dst, false, value)
             }
             Instr::NewCell { dst, src } => {
@@ -88,7 +91,8 @@ impl Builder<'_> {
                 self.new_instance(dst, flags, shape, &self.get_all(fields))
             }
             Instr::NewClosure { dst, captures, function } => {
-                self.new_record(dst, Header::new(Tag::CLOSURE, 0, function.as_u32()), &self.get_all(captures))
+                let captures = self.require_contents(&self.get_all(captures), Holder::Closure(function))?;
+                self.new_record(dst, Header::new(Tag::CLOSURE, 0, function.as_u32()), &captures)
             }
             Instr::NewList { dst, items } => {
                 let items = self.get_all(items);
@@ -245,6 +249,12 @@ impl Builder<'_> {
             return self.exit();
         }
         let record = self.allocate(header, fields);
+        let holder = match header.tag {
+            Tag::STRUCT => Shape(header.id).declared().map(Holder::Struct),
+            Tag::CLOSURE => Some(Holder::Closure(FuncId::from_u32(header.id))),
+            _ => None,
+        };
+        holder.map(|holder| self.require_admitted(record, holder, fields.len())).transpose()?;
         self.give(dst, record)
     }
 

@@ -10,6 +10,7 @@ mod analysis;
 mod arithmetic;
 mod calls;
 mod checks;
+mod contents;
 mod control;
 mod inlining;
 mod instructions;

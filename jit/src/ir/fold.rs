@@ -122,7 +122,8 @@ impl Graph {
         if self.root(a) == self.root(b) || a_type.kinds == Kinds::NONE && b_type.kinds == Kinds::NONE {
             Some(true)
         } else {
-            let other_ids = a_type.id.zip(b_type.id).is_some_and(|(a, b)| a != b);
+            let other_ids = a_type.id.zip(b_type.id).is_some_and(|(a, b)| a != b)
+                && (a_type.kinds & b_type.kinds).is_only(Type::IDENTIFIED);
             (!a_type.kinds.overlaps(b_type.kinds) || other_ids || is_made(a) && is_made(b)).then_some(false)
         }
     }

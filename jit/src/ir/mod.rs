@@ -53,13 +53,15 @@ pub enum Repr {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type {
     pub kinds: Kinds,
-    /// The id in its header: its shape if it is a struct, and its function if it is a closure.
+    /// The id in its header: its shape if it is a struct, and its function if it is a closure. A value
+    /// of one of the other kinds has none.
     pub id: Option<u32>,
 }
 
 impl Type {
     pub const NOTHING: Type = Type::of(Kinds::EMPTY);
 
+    pub const IDENTIFIED: Kinds = Kinds(Kinds::STRUCT.0 | Kinds::FUNCTION.0);
     pub const UNTOLD: Type = Type::of(Kinds(u32::MAX));
 
     pub const fn of(kinds: Kinds) -> Type {
@@ -71,16 +73,16 @@ impl Type {
     }
 
     pub fn union(self, other: Type) -> Type {
-        match (self, other) {
-            (Type::NOTHING, only) | (only, Type::NOTHING) => only,
-            _ if self == other => self,
-            _ => Type::of(self.kinds | other.kinds),
-        }
+        let id = match [self, other].map(|ty| ty.kinds.overlaps(Type::IDENTIFIED)) {
+            [true, true] => self.id.filter(|_| self.id == other.id),
+            _ => self.id.or(other.id),
+        };
+        Type { kinds: self.kinds | other.kinds, id }
     }
 
     pub fn intersection(self, other: Type) -> Type {
         let kinds = self.kinds & other.kinds;
-        Type { kinds, id: self.id.or(other.id).filter(|_| !kinds.is_empty()) }
+        Type { kinds, id: self.id.or(other.id).filter(|_| kinds.overlaps(Type::IDENTIFIED)) }
     }
 }
 

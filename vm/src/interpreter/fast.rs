@@ -10,6 +10,7 @@ use super::common_cases::{
 };
 use super::{Context, Cursor, Flow, Frame};
 use crate::bytecode::{CallSite, Instr, Mode, Out, Reg, Test};
+use crate::contents::Holder;
 use crate::fault::Outcome;
 use crate::heap::Header;
 use crate::kinds::Kinds;
@@ -356,6 +357,9 @@ impl Vm {
 
                 Instr::New { flags, dst, fields, shape } => {
                     let header = Header { flags, ..Header::new(Tag::STRUCT, 0, shape.0) };
+                    if PROFILE && let Some(id) = shape.declared() {
+                        self.note_contents(Holder::Struct(id), frame.values(fields));
+                    }
                     allocate!(dst, {
                         let value = self.heap.record(header, frame.values(fields).iter().copied());
                         if PROFILE && value.as_struct().is_some_and(|instance| self.lay_out(instance)) {
@@ -366,6 +370,9 @@ impl Vm {
                 }
                 Instr::NewClosure { dst, captures, function } => {
                     let header = Header::new(Tag::CLOSURE, 0, function.as_u32());
+                    if PROFILE {
+                        self.note_contents(Holder::Closure(function), frame.values(captures));
+                    }
                     allocate!(dst, self.heap.record(header, frame.values(captures).iter().copied()))
                 }
                 Instr::NewList { dst, items } => allocate!(dst, self.heap.list(frame.values(items)).value()),
@@ -392,6 +399,9 @@ impl Vm {
                     if object.as_struct().is_some_and(|it| it.layout().0 == feedback.x.get())
                         && object != value
                     {
+                        if PROFILE && let Some(id) = object.shape().declared() {
+                            self.note_content(Holder::Struct(id), feedback.y.get() as usize, value);
+                        }
                         Record::of(object).set(&mut self.heap, feedback.y.get() as usize, value);
                         note_result::<PROFILE>(feedback, value);
                         next!()

@@ -5,6 +5,7 @@
 use aipo_compiler::hir::{BinaryOp, FuncId, InterfaceId, Symbol, UnaryOp};
 
 use crate::bytecode::{Mode, Place};
+use crate::contents::Holder;
 use crate::fault::{Outcome, Stop};
 use crate::heap::Header;
 use crate::interpreter::{Bound, Context};
@@ -41,6 +42,7 @@ primitives![
     set_index,
     get_member,
     set_field,
+    require_admitted,
     probe,
     conforms,
     would_run_next,
@@ -130,14 +132,29 @@ fn get_member(vm: &mut Vm, object: Value, name: i64) -> Outcome<Value> {
     vm.get_member(object, Symbol::from_u32(name as u32))
 }
 
+/// A fault makes the code leave. It is dropped there, and the interpreter runs the instruction.
+fn left_to_interpreter() -> Stop {
+    Stop::fault("TYPE_MISMATCH", "only the interpreter changes what native code relies on")
+}
+
+/// For a new struct or closure whose values were not checked.
+fn require_admitted(vm: &mut Vm, object: Value) -> Outcome<()> {
+    let holder = object.as_struct().map(|instance| Holder::Struct(instance.type_id()));
+    let holder = holder
+        .or(object.as_function().map(|closure| Holder::Closure(closure.id())))
+        .expect("it is one or the other");
+    let mut values = (0..).map_while(|index| object.record_field(index)).enumerate();
+    values.all(|(index, value)| vm.admits(holder, index, value)).then_some(()).ok_or_else(left_to_interpreter)
+}
+
 fn set_field(vm: &mut Vm, object: Value, name: i64, value: Value) -> Outcome<Value> {
     let name = Symbol::from_u32(name as u32);
     if let (Some(instance), Member::Field { index, .. }) =
         (object.as_struct(), vm.member(object.shape(), name))
-        && instance.would_change_shape(index as usize, value)
+        && (instance.would_change_shape(index as usize, value)
+            || !vm.admits(Holder::Struct(instance.type_id()), index as usize, value))
     {
-        // A fault makes the code leave. It is dropped there, and the interpreter runs the instruction.
-        return Err(Stop::fault("TYPE_MISMATCH", "only the interpreter changes a shape"));
+        return Err(left_to_interpreter());
     }
     vm.set_field(object, name, value)
 }

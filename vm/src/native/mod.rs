@@ -44,6 +44,9 @@ pub trait Tier: std::any::Any {
     /// Native code has left because something that it assumed was false.
     fn missed(&mut self, vm: &mut Vm, exit: &Exit);
 
+    /// The code of an entry, and any that is being compiled for it, relied on what no longer holds.
+    fn outdate(&mut self, vm: &Vm, entry: Place);
+
     /// The `Vm` has dropped all its references to native code.
     fn discard(&mut self);
 }
@@ -148,10 +151,18 @@ impl Vm {
         }
     }
 
+    pub(crate) fn uninstall(&mut self, place: Place) {
+        let routine = &mut self.linked.routines[place.function.as_u32() as usize];
+        routine.code.as_ref().inspect(|code| code.sites[place.pc].entry.set(None));
+        if place.pc == 0 {
+            routine.drop_native();
+        }
+        self.with_tier(|tier, vm| tier.outdate(vm, place));
+    }
+
     pub fn discard_native_code(&mut self) {
         for routine in &mut self.linked.routines {
-            routine.native = None;
-            routine.entry = helpers::call_without_code as *const ();
+            routine.drop_native();
             routine.code.iter().flat_map(|code| &code.sites).for_each(|site| site.entry.set(None));
         }
         self.with_tier(|tier, _| tier.discard());

@@ -123,11 +123,6 @@ impl Heap {
         let header = Header { flags: UNIT, ..Header::new(Tag::STRUCT, 0, Shape::of_type(variant).0) };
         self.record(header, [].into_iter())
     }
-
-    /// `fields` are all those of the type, which is not opaque.
-    pub fn instance(&mut self, ty: TypeId, fields: &[Value]) -> Struct {
-        Struct(self.record(Header::new(Tag::STRUCT, 0, Shape::of_type(ty).0), fields.iter().copied()))
-    }
 }
 
 impl Value {

@@ -4,6 +4,7 @@ use std::ops;
 
 use aipo_compiler::hir::{Class, FuncId, Role, Symbol, TypeForm, TypeId};
 
+use crate::contents::Holder;
 use crate::fault::{Outcome, Stop};
 use crate::journal::Slot;
 use crate::kinds::Kinds;
@@ -228,6 +229,7 @@ impl Vm {
                 );
             }
         }
+        self.note_content(Holder::Struct(instance.type_id()), index as usize, value);
         if instance.would_change_shape(index as usize, value) {
             self.abandon_layout(instance);
         }
