@@ -24,10 +24,16 @@ pub struct Thread {
     handle: Option<JoinHandle<Option<Backend>>>,
 }
 
+/// Cranelift needs more stack than a host's thread may have left.
+fn with_room<T>(compile: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 4 << 20, compile)
+}
+
 impl Worker {
     pub fn start(background: bool, addresses: Addresses) -> Result<Worker, String> {
         if !background {
-            return Ok(Worker::Immediate(Box::new(Backend::new(addresses)?), VecDeque::new()));
+            let backend = with_room(|| Backend::new(addresses).map(Box::new))?;
+            return Ok(Worker::Immediate(backend, VecDeque::new()));
         }
         let ((jobs, waiting), (results, finished)) = (channel(), channel());
         let cancelled = Arc::new(AtomicBool::new(false));
@@ -54,10 +60,7 @@ impl Worker {
 
     pub fn submit(&mut self, job: Job) {
         match self {
-            // Cranelift needs more stack than a host's thread may have left.
-            Worker::Immediate(backend, finished) => {
-                finished.push_back(stacker::maybe_grow(1 << 20, 4 << 20, || backend.compile(job)));
-            }
+            Worker::Immediate(backend, finished) => finished.push_back(with_room(|| backend.compile(job))),
             Worker::Background(thread) => _ = thread.jobs.as_ref().is_some_and(|jobs| jobs.send(job).is_ok()),
         }
     }

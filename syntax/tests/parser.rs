@@ -271,3 +271,12 @@ fn any_text_gives_a_tree_or_errors_that_render() {
         }
     }
 }
+
+#[test]
+fn the_deepest_source_is_parsed_on_a_tiny_stack() {
+    let source = format!("{}{}1{}{}", "loop {".repeat(64), "f(".repeat(127), ")".repeat(127), "}".repeat(64));
+    let parse = move || parsed(&source);
+    let (tree, diagnostics) =
+        std::thread::Builder::new().stack_size(48 << 10).spawn(parse).unwrap().join().unwrap();
+    assert_eq!((tree.statements.len(), diagnostics), (1, Vec::new()));
+}

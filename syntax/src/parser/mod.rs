@@ -125,6 +125,11 @@ impl Context {
     const PATTERN: Context = Context { braces: Braces::Header, comma_separates: true };
 }
 
+/// Runs one level of recursion. Built without optimisation, the deepest source takes over a megabyte.
+fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, level)
+}
+
 /// Starts a list at its usual length. `Vec` would start at four, which doubles the size of a tree.
 fn push_compactly<T>(list: &mut Vec<T>, element: T, usual_length: usize) {
     if list.is_empty() {
@@ -229,7 +234,7 @@ impl<'a> Parser<'a> {
             return Err(self.too_deep("expressions", MAX_EXPRESSION_DEPTH));
         }
         self.expression_depth += 1;
-        let result = rule(self);
+        let result = with_stack(|| rule(self));
         self.expression_depth -= 1;
         result
     }

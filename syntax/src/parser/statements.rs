@@ -1,6 +1,6 @@
 //! Statements and blocks.
 
-use super::{Context, MAX_STATEMENT_DEPTH, Parsed, Parser};
+use super::{Context, MAX_STATEMENT_DEPTH, Parsed, Parser, with_stack};
 use crate::ast::{BinaryOp, Block, Expr, ExprKind, LinkKind, Stmt, StmtKind};
 use crate::lexer::Kind;
 use crate::{Code, Diagnostic};
@@ -12,7 +12,7 @@ impl Parser<'_> {
             return Err(self.too_deep("statements", MAX_STATEMENT_DEPTH));
         }
         self.statement_depth += 1;
-        let result = rule(self);
+        let result = with_stack(|| rule(self));
         self.statement_depth -= 1;
         result
     }
