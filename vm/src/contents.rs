@@ -9,7 +9,7 @@ use aipo_compiler::hir::{FuncId, TypeId};
 use crate::bytecode::Place;
 use crate::kinds::Kinds;
 use crate::layouts::Layout;
-use crate::value::{Shape, Value};
+use crate::value::{Shape, Tag, Value};
 use crate::vm::Vm;
 
 /// More kinds than this tell too little to be worth checking.
@@ -50,6 +50,13 @@ struct Slot {
 pub(crate) struct Contents([Vec<Vec<Slot>>; 2]);
 
 impl Holder {
+    pub(crate) fn of(object: Value) -> Option<Holder> {
+        let closure = object.as_function().filter(|_| object.has_tag(Tag::CLOSURE));
+        object
+            .as_struct()
+            .map(|instance| Holder::Struct(instance.type_id()))
+            .or(closure.map(|closure| Holder::Closure(closure.id())))
+    }
     #[inline(always)]
     fn position(self) -> (usize, usize) {
         match self {
@@ -94,7 +101,7 @@ impl Vm {
         self.content(holder, index).admits(value)
     }
 
-    /// No native code may be running, unless the slot admits the value.
+    /// No native code may go on after this, unless the slot admits the value.
     #[inline(always)]
     pub(crate) fn note_content(&mut self, holder: Holder, index: usize, value: Value) {
         if !self.content(holder, index).admits(value) {

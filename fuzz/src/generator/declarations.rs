@@ -85,6 +85,10 @@ impl Writer {
             rules += &format!(
                 "`6` fn ^f:Own(^s:{name}) `closure +raise`{{;@s.level = $Small;$block;@s.level += $Small;\
                  if $Bool then @s.level = $Small;}};let ^x:{name} = ${name};io.println([@f(@x), @x.level])
+                 `4` fn ^f:Own(a, b) `closure +raise`{{;a.level -= $Small % 9;if $Bool then b.level += $Small;\
+                 b.id = $Int;if tick == $Late then a.level += 0.5;a.level = Int(a.level);$block;}};\
+                 let ^x:{name} = ${name};let ^y:{name} = if $Bool then @x else ${name};\
+                 repeat $2..6 `x6`{{;io.println([@f(@x, @y), @x.level, @y.level, @y.id]);}}
                  `6 ?raise` @{name}.level = $Small\n`3 ?raise` @{name}.level += $Small % 9
                  `1 ?raise` let ^s:{name} = ${name} with {{level: $Small}}\n[Small]\n`3` (@{name}.level % 300)\n"
             );
@@ -96,6 +100,8 @@ impl Writer {
                  let _ = [f\"some garbage {{@i}}\", [@i]];io.print(@s.next);}}
                  `3` repeat $5..20 as ^i:Own `x20`{{;let ^a:{name} = ${name};let ^b:Own = [@a];\
                  if tick >= $Late and @i > $0..9 then @b[0].id = len(String(@i));checksum += @a.id % 7;}}
+                 `3 =20` let ^s:{name} = ${name};@s.next = if tick < $Late then ${name} else [$Record, none][tick % 2];\
+                 repeat $3..9 {{;if @s.next != none then checksum += @s.next.id % 7;}}
                  `1` @{name}.next = $Any\n`1` @s:{name}.next = [@s]
                  `1 =200` var ^n:Own = none;repeat $9..40 `x40`{{;let node = copy(${name});node.next = @n;@n = node;}};\
                  while @n != none {{;checksum += @n.id % 7;@n = @n.next;}}\n"
@@ -114,6 +120,20 @@ impl Writer {
         if self.chance(70) {
             self.function(abilities, Some(&name));
         }
+        name
+    }
+
+    /// A struct of numbers that never changes, which native code may take apart and copy.
+    pub fn vector(&mut self) -> String {
+        let (name, context) = (self.fresh_name("V"), self.start(Abilities::empty(), 30, 300));
+        self.write(&format!("struct {name} {{;x;y;}}"), context);
+        self.declared.read(&format!(
+            "[{name}]\n`base -raise`{name}{{$Float, $Int}}\n`1 -raise`{name}{{$Num, $Int}}
+             `3 -raise`{name}{{@v:{name}.x * 0.5 + $Small, (@v.y + 1) % 1000}}\n[Num]\n@{name}.x\n[statement]
+             `6` var ^!v:{name} = ${name};repeat $3..12 as ^i:Nat `x12`{{;\
+             if @i % $2..3 == 0 then @v = {name}{{@v.x * 0.5 + @i, (@v.y + @i) % 1000}};$block;}};io.println(@v)"
+        ));
+        self.storable.extend([name.clone(), format!("List({name})")]);
         name
     }
 

@@ -70,7 +70,8 @@ pub fn generate(seed: u64) -> Case {
 /// Gives the names that it declares.
 fn declare(writer: &mut Writer, abilities: Abilities) -> Vec<String> {
     (0..writer.rng.u32(2..=7))
-        .map(|_| match writer.rng.u32(..10) {
+        .map(|_| match writer.rng.u32(..11) {
+            10 => writer.vector(),
             0..2 => writer.structure(abilities),
             2 => writer.enumeration(),
             3..6 => writer.global(abilities),

@@ -14,6 +14,7 @@ pub static FIXED: LazyLock<Rules> = LazyLock::new(|| {
     rules.read(include_str!("grammar/collections.txt"));
     rules.read(include_str!("grammar/modules.txt"));
     rules.read(include_str!("grammar/statements.txt"));
+    rules.read(include_str!("grammar/optimiser.txt"));
     rules.read(include_str!("grammar/tasks.txt"));
     rules
 });

@@ -1,11 +1,13 @@
 //! Reads of fields and captures rely on what those have held, and so every store there checks it.
 
+use aipo_compiler::hir::TypeForm;
 use aipo_vm::contents::{Content, Holder};
 use aipo_vm::kinds::Kinds;
+use aipo_vm::value::Shape;
 
 use super::access::STORABLE;
 use super::{Builder, Ended, Path, Trust};
-use crate::ir::{Id, Location, Op, Repr, Type};
+use crate::ir::{Id, Location, Op, PlainRecord, Repr, Type};
 
 impl Builder<'_> {
     pub(super) fn load_content(
@@ -23,6 +25,36 @@ impl Builder<'_> {
         self.vm.rely_on(holder, index, self.request.entry);
         let value = self.add(Op::Load(location, kinds), &[object]);
         self.add(Op::Refine(Repr::Word, Type { kinds, id: shape.map(|shape| shape.0) }), &[value, value])
+    }
+
+    /// Tells the passes about the type of a new struct, if nothing can tell its instances from their copies.
+    pub(super) fn note_plain_record(&mut self, instance: Id) -> Option<()> {
+        const MOST_FIELDS: usize = 8;
+        let (ty, allocation, program) =
+            (self.graph[instance].ty, self.graph[instance].op, self.vm.program.clone());
+        let shape = Shape(ty.id.filter(|_| ty.kinds == Kinds::STRUCT)?);
+        let (declared, holder) = (&program.types[shape.declared()?], Holder::Struct(shape.declared()?));
+        let is_fixed = !declared.has_init && declared.fields.iter().all(|field| !field.mutable);
+        let is_new = self.graph.plain_records.iter().all(|known| known.ty != ty);
+        (is_fixed
+            && is_new
+            && declared.form != TypeForm::Opaque
+            && declared.fields.len() <= MOST_FIELDS
+            && self.request.trust < Trust::None)
+            .then_some(())?;
+        let sees_identity =
+            program.open || program.primitives.values().any(|primitive| primitive.name == "identical");
+        (!sees_identity).then_some(())?;
+        let load = |index: usize| match self.vm.content(holder, index).kinds {
+            _ if shape.is_bare(index) => Some(Op::Load(Location::FixedFloat(index as u32), Kinds::FLOAT)),
+            kinds => kinds
+                .is_only(Kinds::IMMEDIATE | Kinds::STRING)
+                .then_some(Op::Load(Location::Fixed(index as u32), kinds)),
+        };
+        let fields = (0..declared.fields.len()).map(load).collect::<Option<Vec<Op>>>()?;
+        (0..fields.len()).for_each(|index| self.vm.rely_on(holder, index, self.request.entry));
+        self.graph.plain_records.push(PlainRecord { ty, allocation, fields });
+        Some(())
     }
 
     /// Code that must not leave has a helper check its stores, against what the slots hold by then.

@@ -249,6 +249,7 @@ impl Builder<'_> {
             return self.exit();
         }
         let record = self.allocate(header, fields);
+        self.note_plain_record(record);
         let holder = match header.tag {
             Tag::STRUCT => Shape(header.id).declared().map(Holder::Struct),
             Tag::CLOSURE => Some(Holder::Closure(FuncId::from_u32(header.id))),

@@ -141,7 +141,7 @@ impl End {
         }
     }
 
-    fn values_mut(&mut self) -> &mut [Id] {
+    pub fn values_mut(&mut self) -> &mut [Id] {
         match self {
             End::Jump(_, args) => args,
             End::Branch(value, _) | End::Return(value) => std::slice::from_mut(value),
@@ -170,12 +170,22 @@ pub struct LoopEntry {
     pub misses: u8,
 }
 
+/// A struct type whose instances never change, and hold only numbers and the like.
+#[derive(Clone)]
+pub struct PlainRecord {
+    pub ty: Type,
+    pub allocation: Op,
+    /// The load of each field.
+    pub fields: Vec<Op>,
+}
+
 #[derive(Default)]
 pub struct Graph {
     pub nodes: PrimaryMap<Id, Node>,
     /// The first is the entry.
     pub blocks: PrimaryMap<BlockId, Block>,
     pub states: PrimaryMap<StateId, State>,
+    pub plain_records: Vec<PlainRecord>,
     /// Closed bounds that a pass has found for a Float.
     pub spans: FxHashMap<Id, [f64; 2]>,
     constants: FxHashMap<Op, Id>,

@@ -4,14 +4,24 @@
 //! That alone shows that adding anything below 2^967 to a Float that fits leaves it fitting.
 
 use crate::ir::cfg::Cfg;
-use crate::ir::{FloatOp, Graph, Id, Op};
+use crate::ir::{FloatOp, Graph, Id, Op, Repr};
 
 /// The largest Float that fits a word.
 const LARGEST: f64 = f64::from_bits((0x7FC << 52) - 1);
 const FITTING: [f64; 2] = [-LARGEST, LARGEST];
 
 pub fn run(graph: &mut Graph) {
-    for block in Cfg::new(graph).order {
+    let cfg = Cfg::new(graph);
+    for &block in &cfg.order {
+        for (position, param) in graph.blocks[block].params.clone().into_iter().enumerate() {
+            let arriving = cfg.predecessors[block]
+                .iter()
+                .map(|from| span(graph, graph.blocks[*from].end.values()[position]));
+            let union = arriving.reduce(|a, b| a.zip(b).map(|([a, b], [c, d])| [a.min(c), b.max(d)]));
+            graph.spans.extend(
+                union.flatten().filter(|_| graph[param].repr == Repr::Float).map(|span| (param, span)),
+            );
+        }
         for id in graph.blocks[block].nodes.clone() {
             let args = graph[id].args.clone();
             match graph[id].op {

@@ -11,6 +11,7 @@ mod loads;
 mod loop_effects;
 mod magnitudes;
 mod ranges;
+mod records;
 mod simplify;
 mod snapshots;
 mod specialise;
@@ -26,6 +27,7 @@ pub type Pass = fn(&mut Graph);
 pub const PIPELINE: &[(&str, Pass)] = &[
     ("simplify", simplify::run),
     ("snapshots", snapshots::run),
+    ("records", records::run),
     ("simplify", simplify::run),
     ("hoist", hoist::run),
     ("loads", loads::run),

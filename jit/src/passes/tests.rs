@@ -121,8 +121,97 @@ fn ranges_remove_overflow_and_bounds_checks() {
 
 #[test]
 fn an_unbounded_sum_keeps_one_side_of_its_check() {
-    let source = "fn subject(n) { return n + 1 }\nsubject(1)";
+    let source = "fn subject(n) { return n + 1 }\nsubject(-1)";
     assert_changes("ranges", source, &[("fits-int high", 0, 1)]);
+}
+
+#[test]
+fn one_test_serves_for_a_kind_and_an_extent() {
+    let source = "fn subject(xs) { return xs[0] + xs[1] }\nsubject([1, 2])";
+    assert_changes("guards", source, &[("guard", 7, 5), ("RotateRight", 0, 2)]);
+}
+
+#[test]
+fn one_comparison_tests_both_bounds_and_the_overflow() {
+    let source = "fn subject(a, b) {
+            let sum = a + b
+            return if sum >= 0 and sum < 8 then 1 else 0
+        }
+        each a in [-5, 2, 9] { subject(a, -1) }";
+    assert_changes("intervals", source, &[("branch", 2, 1), ("Below", 0, 1)]);
+    let text = optimised(source);
+    assert!(text.find("branch") < text.rfind("guard"), "{text}");
+}
+
+#[test]
+fn a_sum_of_tame_floats_is_not_checked() {
+    let source = "fn subject(xs) {
+            var sum = 0.0
+            each x in xs { sum += x * 0.5 }
+            return sum
+        }
+        subject([1.5, 2.5])";
+    assert_changes("magnitudes", source, &[("guard", 2, 1)]);
+}
+
+#[test]
+fn a_sum_that_starts_as_an_int_is_not_boxed() {
+    let source = "fn subject(xs) {
+            var sum = 0
+            each x in xs { sum += x }
+            return sum
+        }
+        subject([1.5, 2.5])";
+    assert_changes("numbers", source, &[("jump b1(#0.0", 0, 1)]);
+}
+
+#[test]
+fn a_list_is_copied_for_a_walk_only_if_it_may_change() {
+    let source = "fn subject(xs) { return xs.map(x => x + 1) }\nsubject([1, 2])";
+    let copies = |source| {
+        let mut graph = graph_of(source);
+        super::optimise(&mut graph);
+        graph.to_string().contains("list_snapshot")
+    };
+    assert!(!copies(source));
+    assert!(copies("fn subject(xs) { return xs.map(fn (x) { xs[1] = x }) }\nsubject([1, 2])"));
+}
+
+#[test]
+fn a_field_that_has_held_one_shape_is_not_tested() {
+    let source = "struct Wire { high }\nstruct Gate { input }
+        fn subject(gate) { return gate.input.high }
+        subject(Gate{Wire{true}})";
+    assert_eq!(optimised(source).matches("guard").count(), 2, "{}", optimised(source));
+}
+
+#[test]
+fn a_second_call_on_a_receiver_needs_no_second_dispatch() {
+    let source = "struct A { x }\nA:size() { return self.x }\nstruct B { x }\nB:size() { return 2 * self.x }
+        fn subject(shape) { return shape.size() + shape.size() }
+        each shape in [A{x: 1}, B{x: 2}] { subject(shape) }";
+    assert_eq!(optimised(source).matches("branch").count(), 1, "{}", optimised(source));
+}
+
+#[test]
+fn an_invariant_is_committed_without_the_journal() {
+    let source = "struct Tank { var level }\nTank:invariant { self.level >= 0 }
+        fn subject(tank) { tank.level += 1 }
+        subject(Tank{level: 0})";
+    let text = optimised(source);
+    assert!(text.contains("store Field") && !text.contains("helper") && !text.contains("call"), "{text}");
+}
+
+#[test]
+fn a_vector_that_a_loop_carries_is_not_allocated() {
+    let source = "struct V { x, y }
+        fn subject(n) {
+            var sum = V{0.0, 0.0}
+            repeat n { sum = V{sum.x + 1.5, sum.y + sum.x} }
+            return sum
+        }
+        subject(9)";
+    assert!(!optimised(source).contains("allocate"), "{}", optimised(source));
 }
 
 #[test]

@@ -342,7 +342,7 @@ impl Vm {
                         let index = position.bits() >> encoding::INT_SHIFT;
                         let element = list.get(index as usize);
                         if PROFILE {
-                            feedback.note(Kinds::LIST, element.map_or(Kinds::EMPTY, Value::kinds));
+                            feedback.note(Kinds::LIST, element.map_or(Kinds::EMPTY, Value::profile));
                         }
                         if let Some(element) = element {
                             if pair {

@@ -263,7 +263,7 @@ impl Vm {
                 if element.value.is_some() { element.item } else { Value::int(count(key) + 1) },
             );
         }
-        self.note_result(frame.get(Reg(item.0)));
+        feedback.note(Kinds::EMPTY, frame.get(Reg(item.0)).profile());
         true
     }
 

@@ -4,6 +4,7 @@ use aipo_compiler::hir::GlobalId;
 use smallvec::SmallVec;
 
 use crate::bytecode::{Mode, Place};
+use crate::contents::Holder;
 use crate::heap::Header;
 use crate::interpreter::Context;
 use crate::journal::Slot;
@@ -146,6 +147,13 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, slots: *const u64) -> V
                 let record =
                     vm.heap.record(Header { id, ..*header }, fields.iter().map(|field| made[*field]));
                 record.as_struct().inspect(|instance| _ = instance.make_bare(Shape(header.id)));
+                // A Float that only an exit needs may have grown too large for a word.
+                if let Some(holder) = Holder::of(record) {
+                    fields
+                        .iter()
+                        .enumerate()
+                        .for_each(|(index, field)| vm.note_content(holder, index, made[*field]));
+                }
                 record
             }
             Recipe::Snapshot(list) => {

@@ -139,10 +139,7 @@ fn left_to_interpreter() -> Stop {
 
 /// For a new struct or closure whose values were not checked.
 fn require_admitted(vm: &mut Vm, object: Value) -> Outcome<()> {
-    let holder = object.as_struct().map(|instance| Holder::Struct(instance.type_id()));
-    let holder = holder
-        .or(object.as_function().map(|closure| Holder::Closure(closure.id())))
-        .expect("it is one or the other");
+    let holder = Holder::of(object).expect("it is one or the other");
     let mut values = (0..).map_while(|index| object.record_field(index)).enumerate();
     values.all(|(index, value)| vm.admits(holder, index, value)).then_some(()).ok_or_else(left_to_interpreter)
 }
