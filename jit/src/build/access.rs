@@ -515,6 +515,14 @@ impl Builder<'_> {
             Effects::TABLES | Effects::SEQUENCES
         };
         self.alternatives(cases, cover, fast, |this| {
+            if this.kinds(object) == Kinds::DICT
+                && !this.kinds(index).overlaps(Kinds::FAILURE)
+                && !this.kinds(value).overlaps(Kinds::DICT)
+            {
+                // Nothing here can be refused.
+                this.perform("put", effects, Kinds::NONE, &[object, index, value])?;
+                return this.next();
+            }
             let refusal = this.perform("set_index", effects, REFUSAL, &[object, index, value])?;
             this.check(refusal)?;
             this.next()

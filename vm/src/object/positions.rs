@@ -48,22 +48,43 @@ impl Index {
     }
 }
 
-/// Only near the start. It counts the bytes that start a code point, eight at a time.
+/// Where a code point starts among eight bytes, or else how many do start there.
+#[inline(always)]
+fn offset_in(word: u64, position: usize) -> Result<usize, usize> {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let running_counts = ((!word >> 7 | word >> 6) & EACH_BYTE).wrapping_mul(EACH_BYTE);
+    let count = (running_counts >> 56) as usize;
+    if position >= count {
+        return Err(count);
+    }
+    let beyond = (running_counts + (0x7F - position as u64) * EACH_BYTE) & (EACH_BYTE << 7);
+    Ok(beyond.trailing_zeros() as usize / 8)
+}
+
+/// Only near the start.
 #[inline(always)]
 pub fn near_offset(string: Str, mut position: usize) -> Option<usize> {
-    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
     (position < NEAR).then_some(())?;
     let mut offset = 0;
     loop {
-        let word = string.word_at(offset);
-        let running_counts = ((!word >> 7 | word >> 6) & EACH_BYTE).wrapping_mul(EACH_BYTE);
-        let count = (running_counts >> 56) as usize;
-        if position < count {
-            let beyond = (running_counts + (0x7F - position as u64) * EACH_BYTE) & (EACH_BYTE << 7);
-            return Some(offset + beyond.trailing_zeros() as usize / 8);
+        match offset_in(string.word_at(offset), position) {
+            Ok(distance) => return Some(offset + distance),
+            Err(count) => (position, offset) = (position - count, offset + 8),
         }
-        (position, offset) = (position - count, offset + 8);
     }
+}
+
+/// For a position below the length, but only a code point that lies wholly within the first eight bytes.
+#[inline(always)]
+pub fn leading_char(string: Str, position: usize) -> Option<Str> {
+    let word = string.word_at(0);
+    let offset = offset_in(word, position).ok()?;
+    let rest = word >> (8 * offset);
+    // An ASCII one is ready sooner, which counts when the caller branches on it.
+    if rest as u8 <= 0x7F {
+        return Some(Str::from_char(char::from(rest as u8)));
+    }
+    Str::first_of(rest).filter(|character| offset + character.byte_len() <= 8)
 }
 
 impl Positions {

@@ -411,7 +411,7 @@ impl Str {
 
     /// The code point that starts at the lowest of some bytes of a String, if one does.
     #[inline(always)]
-    fn first_of(bytes: u64) -> Option<Str> {
+    pub(super) fn first_of(bytes: u64) -> Option<Str> {
         let width = char_width(bytes as u8);
         (width > 0).then(|| Str::from_payload(width, bytes & ((1 << (8 * width)) - 1)))
     }
