@@ -39,7 +39,7 @@ impl Index {
 
     fn extend(&mut self, text: &[u8], count: usize) {
         for position in self.distances.len()..count {
-            if position % BLOCK == 0 {
+            if position.is_multiple_of(BLOCK) {
                 self.blocks.push(self.end as u32);
             }
             self.distances.push((self.end - self.blocks[position / BLOCK] as usize) as u8);
@@ -107,7 +107,7 @@ impl Positions {
         let known = self.indices.iter().position(|index| index.start == string.address());
         if let Some(offset) = known.and_then(|known| self.indices[known].offset(position)) {
             // Exchanging them at every step would slow Strings that take turns.
-            if position % BLOCK == 0 {
+            if position.is_multiple_of(BLOCK) {
                 self.indices.swap(0, known.unwrap_or(0));
             }
             return offset;
