@@ -11,7 +11,7 @@ use aipo_vm::object::table::{Entry, TableCell};
 use aipo_vm::value::Tag;
 use aipo_vm::value::encoding::PAYLOAD_SHIFT;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 
 use super::Lowering;
 use crate::ir::{Id, Width};
@@ -104,7 +104,7 @@ impl Lowering<'_> {
         self.new_param(done, types::I64)
     }
 
-    /// Only long Strings of one length need their bytes compared.
+    /// Only long Strings of one length need their bytes compared. The seven at each end mostly decide.
     pub(super) fn same_text(&mut self, a_id: Id, b_id: Id) -> clif::Value {
         let (a, b, done) = (self.value(a_id), self.value(b_id), self.new_block());
         let [no, yes] = [0, 1].map(|flag| [self.code.ins().iconst(types::I8, flag).into()]);
@@ -118,6 +118,24 @@ impl Lowering<'_> {
         });
         let same_length = self.code.ins().icmp(IntCC::Equal, a_length, b_length);
         self.unless_zero(same_length, done, &no);
+        let starts = [a, b].map(|word| {
+            let cell = self.cell(word);
+            self.read(Width::Full, cell, offset_of!(StringCell, bytes))
+        });
+        // A long String has at least seven bytes, and its cell or buffer a byte on either side of those.
+        let [a_end, b_end] = starts.map(|start| {
+            let end = self.code.ins().iadd(start, a_length);
+            self.code.ins().load(types::I64, MemFlagsData::new().with_notrap(), end, -8)
+        });
+        let [a_start, b_start] = starts.map(|start| self.read(Width::Full, start, 0));
+        let (at_end, at_start) = (self.code.ins().bxor(a_end, b_end), self.code.ins().bxor(a_start, b_start));
+        let (at_end, at_start) =
+            (self.code.ins().ushr_imm_u(at_end, 8), self.code.ins().ishl_imm_u(at_start, 8));
+        let differences = self.code.ins().bor(at_end, at_start);
+        let same_ends = self.code.ins().icmp_imm_u(IntCC::Equal, differences, 0);
+        self.unless_zero(same_ends, done, &no);
+        let has_middle = self.code.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, a_length, 14);
+        self.unless_zero(has_middle, done, &yes);
         let result = self.call_preserving(helpers::same_text as *const (), &[a, b]);
         let same = self.code.ins().load(types::I8, super::TRUSTED, result, 0);
         self.code.ins().jump(done, &[same.into()]);
