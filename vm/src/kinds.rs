@@ -37,10 +37,13 @@ impl Kinds {
     pub const SENTINEL: Kinds = Kinds(Kinds::HUGE.0 << 1);
 
     /// Only in feedback: some Int was not [small](crate::value::NARROW_LIMIT), some Float not
-    /// [tame](crate::value::TAME_LIMIT), or some struct no unit variant.
+    /// [tame](crate::value::TAME_LIMIT), some String not ASCII, or some struct no unit variant.
     pub const WIDE: Kinds = Kinds(Kinds::SENTINEL.0 << 1);
     /// Only in feedback: some Int was negative.
     pub const NEGATIVE: Kinds = Kinds(Kinds::WIDE.0 << 1);
+
+    /// Only in feedback: some String lay in its word.
+    pub const SHORT: Kinds = Kinds(Kinds::NEGATIVE.0 << 1);
 
     pub const NUMBER: Kinds = Kinds(Kinds::INT.0 | Kinds::FLOAT.0);
     pub const CALLABLE: Kinds = Kinds(Kinds::FUNCTION.0 | Kinds::TYPE.0);

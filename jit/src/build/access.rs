@@ -20,8 +20,6 @@ pub(super) const STORABLE: Kinds = Kinds(Kinds::ANY.0 & !Kinds::ABSENT.0 & !Kind
 pub(super) const PLAIN_KEYS: Kinds = Kinds(Kinds::INT.0 | Kinds::STRING.0);
 const SLICEABLE: Kinds = Kinds(Kinds::LIST.0 | Kinds::STRING.0 | Kinds::BYTES.0);
 const REFUSAL: Kinds = Kinds(Kinds::NONE.0 | Kinds::FAILURE.0);
-/// The top bit of each byte of a short String's word.
-const NON_ASCII_BITS: i64 = 0x8080_8080_8080_0000_u64 as i64;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Indexed {
@@ -32,8 +30,7 @@ enum Indexed {
     /// By a unit variant.
     DictByUnit,
     Bytes,
-    LongText,
-    ShortText,
+    AsciiText,
     AnyText,
 }
 
@@ -58,8 +55,7 @@ impl Builder<'_> {
             Location::FixedFloat(index) => {
                 Some(self.graph.float(object.record_field(index as usize)?.as_small_float()?))
             }
-            Location::TextLength => Some(self.graph.int(object.as_str()?.char_len() as i64)),
-            Location::TextByteLength => Some(self.graph.int(object.as_str()?.byte_len() as i64)),
+
             _ => None,
         }
     }
@@ -293,9 +289,12 @@ impl Builder<'_> {
             (Indexed::Dict, Kinds::DICT, indices.overlaps(PLAIN_KEYS)),
             (Indexed::DictByUnit, Kinds::DICT, indices.overlaps(Kinds::STRUCT)),
             (Indexed::Bytes, Kinds::BYTES, by_position),
-            (Indexed::LongText, Kinds::STRING, by_position && reads),
-            (Indexed::ShortText, Kinds::STRING, by_position && reads),
-            (Indexed::AnyText, Kinds::STRING, by_position && reads),
+            (Indexed::AsciiText, Kinds::STRING, by_position && reads),
+            (
+                Indexed::AnyText,
+                Kinds::STRING,
+                by_position && reads && (backward || self.feedback().left.get().overlaps(Kinds::WIDE)),
+            ),
         ];
         let cases: Vec<_> =
             candidates.iter().filter(|case| objects.overlaps(case.1) && case.2).map(|case| case.0).collect();
@@ -370,22 +369,6 @@ impl Builder<'_> {
         self.add(Op::FromBits(tag.kinds()), &[bits])
     }
 
-    pub(super) fn character(&mut self, ascii: Id) -> Id {
-        self.tagged(Tag(Tag::SHORT_STRING.0 + 1), ascii)
-    }
-
-    /// The bits of a short String that is all ASCII, and its length.
-    pub(super) fn require_short_ascii(&mut self, text: Id) -> Path<(Id, Id)> {
-        let text = self.require_kinds(text, Kinds::STRING)?;
-        let short = self.require_tag(text, Tag::STRING, false)?;
-        let bits = self.add(Op::Bits, &[short]);
-        let high_bits = self.int_with(IntOp::And, bits, NON_ASCII_BITS);
-        let ascii = self.is_null(high_bits);
-        self.require(ascii, true)?;
-        let tag = self.int_with(IntOp::ShiftRight, bits, encoding::TAG_SHIFT.into());
-        Ok((bits, self.int_with(IntOp::And, tag, 7)))
-    }
-
     fn read_indexed(&mut self, object: Id, index: Id, case: Indexed) -> Path<Id> {
         Ok(match case {
             Indexed::List | Indexed::ListBackward => {
@@ -401,32 +384,11 @@ impl Builder<'_> {
                 let byte = self.load(Location::ByteElement, &element);
                 self.tagged(Tag::BYTE, byte)
             }
-            Indexed::LongText => {
-                let (text, position) =
-                    (self.require_tag(object, Tag::STRING, true)?, self.require_unboxed(index, Repr::Int)?);
-                let (length, bytes) =
-                    (self.load(Location::TextLength, &[text]), self.load(Location::TextByteLength, &[text]));
-                let ascii = self.compare(Comparison::Equal, length, bytes);
-                self.require(ascii, true)?;
-                let args =
-                    [text, self.require_within(position, length)?, self.load(Location::TextBytes, &[text])];
-                let byte = self.load(Location::TextByte, &args);
-                self.character(byte)
-            }
+            Indexed::AsciiText => self.ascii_character(object, index)?,
             Indexed::AnyText => {
                 let args =
                     [self.require_kinds(object, Kinds::STRING)?, self.require_kinds(index, Kinds::INT)?];
                 self.compute("character", Kinds::STRING, &args)?
-            }
-            Indexed::ShortText => {
-                let ((bits, length), position) =
-                    (self.require_short_ascii(object)?, self.require_unboxed(index, Repr::Int)?);
-                let position = self.require_within(position, length)?;
-                let offset = self.int_with(IntOp::ShiftLeft, position, 3);
-                let shift = self.int_with(IntOp::Add, offset, encoding::PAYLOAD_SHIFT.into());
-                let shifted = self.add(Op::Int(IntOp::ShiftRight), &[bits, shift]);
-                let byte = self.int_with(IntOp::And, shifted, 0xFF);
-                self.character(byte)
             }
         })
     }

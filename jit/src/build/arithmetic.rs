@@ -361,7 +361,9 @@ impl Builder<'_> {
             Operands::Strings => {
                 let (a, b) = (self.require_kinds(a, Kinds::STRING)?, self.require_kinds(b, Kinds::STRING)?);
                 if comparison == Comparison::Equal {
-                    self.add(Op::SameText, &[a, b])
+                    let is_short =
+                        |text: &Id| matches!(self.graph[self.graph.root(*text)].op, Op::FromBits(_));
+                    self.add(if [a, b].iter().any(is_short) { Op::Same } else { Op::SameText }, &[a, b])
                 } else {
                     let short =
                         [self.require_tag(a, Tag::STRING, false)?, self.require_tag(b, Tag::STRING, false)?];

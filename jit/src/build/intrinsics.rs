@@ -10,9 +10,9 @@ use aipo_vm::object::record::UNFINISHED;
 use aipo_vm::value::{Shape, Tag};
 
 use super::access::{PLAIN_KEYS, STORABLE};
-use super::affixes::Side;
+use super::text::Side;
 use super::{Builder, Ended, Path, Trust};
-use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, Rounding, Width};
+use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, Rounding, TextPart, Width};
 
 const LOW_32: i64 = u32::MAX as i64;
 const TABLES: Kinds = Kinds(Kinds::DICT.0 | Kinds::SET.0);
@@ -24,6 +24,11 @@ fn intrinsic(name: &str) -> Option<(Vec<Intrinsic>, bool)> {
     let always: Intrinsic = match name {
         "list_len" => |b, args| b.length(args[0], Kinds::LIST, Location::ListLength),
         "bytes_len" => |b, args| b.length(args[0], Kinds::BYTES, Location::BytesLength),
+        "string_len" => |b, args| {
+            let text = b.require_text(args[0])?;
+            let length = b.text_part(text, TextPart::Length);
+            Ok(b.boxed(length))
+        },
         "dict_len" => |b, args| b.length(args[0], TABLES, Location::TableSize),
         "list_add" => |b, args| b.list_add(args[0], args[1]),
         "list_remove_last" => |b, args| b.list_remove_last(args[0]),
@@ -70,23 +75,8 @@ fn intrinsic(name: &str) -> Option<(Vec<Intrinsic>, bool)> {
 /// Those that leave something rare to the primitive itself.
 fn usual_cases(name: &str) -> Option<Vec<Intrinsic>> {
     let only: Intrinsic = match name {
-        "string_len" => {
-            let long: Intrinsic = |b, args| {
-                let text = b.require_tag(args[0], Tag::STRING, true)?;
-                b.length(text, Kinds::STRING, Location::TextLength)
-            };
-            return Some(vec![long, |b, args| {
-                b.require_short_ascii(args[0]).map(|(_, length)| b.boxed(length))
-            }]);
-        }
-        "string_starts_with" => {
-            let long: Intrinsic = |b, args| b.long_text_has_affix(args, Side::Start);
-            return Some(vec![long, |b, args| b.short_text_has_affix(args, Side::Start)]);
-        }
-        "string_ends_with" => {
-            let long: Intrinsic = |b, args| b.long_text_has_affix(args, Side::End);
-            return Some(vec![long, |b, args| b.short_text_has_affix(args, Side::End)]);
-        }
+        "string_starts_with" => |b, args| b.has_affix(args, Side::Start),
+        "string_ends_with" => |b, args| b.has_affix(args, Side::End),
         "float" => {
             let int: Intrinsic = |b, args| b.number(args[0], Kinds::INT).map(|float| b.boxed(float));
             return Some(vec![int, |b, args| b.require_kinds(args[0], Kinds::FLOAT)]);

@@ -8,7 +8,7 @@ use aipo_vm::value::Tag;
 
 use super::access::STORABLE;
 use super::{Builder, Path, Trust};
-use crate::ir::{Comparison, Effects, Id, IntOp, Location, Op, Repr, Type, Width};
+use crate::ir::{Comparison, Effects, Id, IntOp, Location, Op, Repr, TextPart, Type, Width};
 
 const WALKABLE: Kinds = Kinds(Kinds::LOCKABLE.0 | Kinds::STRING.0 | Kinds::RANGE.0);
 
@@ -98,7 +98,9 @@ impl Builder<'_> {
     pub(super) fn next_element(&mut self, walk: Walk) -> Path {
         let subject = self.get(walk.subject);
         let seen = self.expected(subject, self.feedback().left.get());
-        let inline = Kinds::LIST | Kinds::RANGE | Kinds::BYTES | Kinds::STRUCT;
+        let ascii =
+            if self.feedback().left.get().overlaps(Kinds::WIDE) { Kinds::EMPTY } else { Kinds::STRING };
+        let inline = Kinds::LIST | Kinds::RANGE | Kinds::BYTES | Kinds::STRUCT | ascii;
         let fast = |this: &mut Self, kind| this.next_inline(walk, kind);
         let cases = (seen & (inline | Kinds::STRING | Kinds::DICT | Kinds::SET)).each().collect();
         self.alternatives(cases, (seen - inline).is_empty(), fast, |this| this.next_by_helper(walk))
@@ -107,7 +109,7 @@ impl Builder<'_> {
     fn next_inline(&mut self, walk: Walk, kind: Kinds) -> Path {
         let subject = self.get(walk.subject);
         let subject = match kind {
-            Kinds::STRING => self.require_tag(subject, Tag::STRING, true)?,
+            Kinds::STRING => self.require_text(subject)?,
             _ => self.require_kinds(subject, kind)?,
         };
         if kind == Kinds::STRUCT {
@@ -123,7 +125,7 @@ impl Builder<'_> {
             Kinds::LIST => (cursor, self.load(Location::ListLength, &[subject])),
             Kinds::DICT | Kinds::SET => (cursor, self.load(Location::TableUsed, &[subject])),
             Kinds::BYTES => (cursor, self.load(Location::BytesLength, &[subject])),
-            _ => (cursor, self.load(Location::TextByteLength, &[subject])),
+            _ => (cursor, self.text_part(subject, TextPart::ByteLength)),
         };
         let more = self.compare(Comparison::Less, position, end);
         let sides = self.split_by_counts(more, true);
@@ -150,7 +152,7 @@ impl Builder<'_> {
                     this.tagged(Tag::BYTE, byte)
                 }
                 _ => {
-                    let (byte, limit) = (read(Location::TextBytes, Location::TextByte), this.graph.int(0x80));
+                    let (byte, limit) = (this.text_byte(subject, position), this.graph.int(0x80));
                     let ascii = this.require_within(byte, limit)?;
                     this.character(ascii)
                 }

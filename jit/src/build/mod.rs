@@ -5,7 +5,6 @@
 //! thread, and the graph that it makes is all that the compiler's thread sees.
 
 mod access;
-mod affixes;
 mod analysis;
 mod arithmetic;
 mod calls;
@@ -18,6 +17,7 @@ mod intrinsics;
 mod iteration;
 mod journal;
 mod splitting;
+mod text;
 mod wholes;
 
 use std::collections::BTreeMap;

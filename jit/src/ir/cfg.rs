@@ -46,14 +46,18 @@ impl Nesting {
         Nesting { loops, innermost }
     }
 
+    pub fn innermost(&self, block: BlockId) -> Option<&Loop> {
+        self.innermost[block].map(|position| &self.loops[position])
+    }
+
     /// That of the innermost loop around a block, or else the entry.
     pub fn header(&self, block: BlockId) -> BlockId {
-        self.innermost[block].map_or(Graph::ENTRY, |position| self.loops[position].header)
+        self.innermost(block).map_or(Graph::ENTRY, |the_loop| the_loop.header)
     }
 
     /// Whether every loop around one block is around another too.
     pub fn encloses(&self, block: BlockId, other: BlockId) -> bool {
-        self.innermost[block].is_none_or(|position| self.loops[position].contains(Some(other)))
+        self.innermost(block).is_none_or(|the_loop| the_loop.contains(Some(other)))
     }
 
     pub fn is_innermost(&self, the_loop: &Loop) -> bool {

@@ -88,6 +88,7 @@ impl Graph {
             Op::HasTag(tag) if !kinds.overlaps(tag.kinds()) => Some(false),
             Op::HasTag(tag) => match self[self.root(first)].op {
                 Op::Word(value) => Some(value.has_tag(tag)),
+                Op::FromBits(_) if tag >= Tag::STRING => Some(false),
                 Op::Allocate(bits) => Some(Header::from_bits(bits).tag == tag),
                 _ => (kinds == Kinds::FUNCTION && self[first].ty.id.is_some()).then_some(tag == Tag::CLOSURE),
             },

@@ -69,6 +69,15 @@ pub enum Width {
     Float,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TextPart {
+    /// The address of its bytes.
+    Start,
+    ByteLength,
+    /// In code points.
+    Length,
+}
+
 /// Unless it says otherwise, a location's one argument is the word of its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
@@ -117,10 +126,7 @@ pub enum Location {
     BytesStart,
     /// `(Bytes, position, start)`.
     ByteElement,
-    /// These three are those of a long String.
-    TextBytes,
-    TextByteLength,
-    TextLength,
+    LongText(TextPart),
     /// `(String, offset, bytes)`.
     TextByte,
 }
@@ -131,8 +137,9 @@ impl Location {
         match self {
             Global(_) | Cell => Effects::VARIABLES,
             Runtime(..) | Origin | Journal { .. } => Effects::VOLATILE,
-            Routine(_) | Fixed(_) | FixedFloat(_) | Identity | Marks | TextBytes | TextByteLength
-            | TextLength | TextByte => Effects::NONE,
+            Routine(_) | Fixed(_) | FixedFloat(_) | Identity | Marks | LongText(_) | TextByte => {
+                Effects::NONE
+            }
             Field { .. } => Effects::FIELDS,
             StructFlags => Effects::CONSTRUCTION,
             TableFlags | TableSize | TableUsed | EntryKey | EntryValue => Effects::TABLES,
@@ -177,9 +184,9 @@ impl Location {
             | Element
             | EntryKey
             | EntryValue => Width::Word,
-            ListItems | TableEntries | BytesStart | TextBytes => Width::Full,
+            ListItems | TableEntries | BytesStart | LongText(TextPart::Start) => Width::Full,
             Routine(_) | Identity | Locks | ListLength | TableSize | TableUsed | BytesLength
-            | TextByteLength | TextLength => Width::Half,
+            | LongText(_) => Width::Half,
             StructFlags | Marks | TableFlags | ByteElement | TextByte => Width::Byte,
         }
     }
@@ -214,9 +221,9 @@ impl Location {
             EntryValue => offset_of!(Entry, value),
             BytesLength => offset_of!(BytesCell, length),
             BytesStart => offset_of!(BytesCell, bytes),
-            TextBytes => offset_of!(StringCell, bytes),
-            TextByteLength => offset_of!(StringCell, byte_length),
-            TextLength => offset_of!(StringCell, char_length),
+            LongText(TextPart::Start) => offset_of!(StringCell, bytes),
+            LongText(TextPart::ByteLength) => offset_of!(StringCell, byte_length),
+            LongText(TextPart::Length) => offset_of!(StringCell, char_length),
         }
     }
 }

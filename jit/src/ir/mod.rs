@@ -16,7 +16,7 @@ use aipo_vm::kinds::Kinds;
 use aipo_vm::native::{Cause, Inherited};
 use aipo_vm::value::Shape;
 use cranelift_entity::{PrimaryMap, entity_impl};
-pub use location::{Effects, Location, Width};
+pub use location::{Effects, Location, TextPart, Width};
 pub use op::{Comparison, FloatOp, Helper, IntOp, Op, Rounding};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

@@ -5,7 +5,7 @@ use aipo_vm::Value;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::value::Tag;
 
-use super::{Effects, Location, Repr, StateId, Type};
+use super::{Effects, Location, Repr, StateId, TextPart, Type};
 
 /// On 64 bits, wrapping.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,10 @@ pub enum Op {
 
     Int(IntOp),
     Popcount,
+    /// `(String)`, short or long, without a branch.
+    Text(TextPart),
+    /// `(Bool, value if it holds, other value)`.
+    Select(Repr),
     /// `(word of a short String)`: an integer that sorts as the text does.
     TextOrder,
     Compare(Comparison),
@@ -180,8 +184,8 @@ impl Op {
         match self {
             Word(_) | Param | Register(..) | Box | FromBits(_) | Number | Tagged(_) | Snapshot
             | Allocate(_) | AllocateList | AllocateDict | Helper(_) | Call(_) => Repr::Word,
-            Integer(_) | Frame | Context | Address | Bits | Int(_) | Popcount | TextOrder | ToInt(_)
-            | FindEntry | NewEntry(_) => Repr::Int,
+            Integer(_) | Frame | Context | Address | Bits | Int(_) | Popcount | Text(_) | TextOrder
+            | ToInt(_) | FindEntry | NewEntry(_) => Repr::Int,
             Real(_) | Float(_) | ToFloat => Repr::Float,
             Flag(_)
             | Is(_)
@@ -197,7 +201,7 @@ impl Op {
             | ProductFits => Repr::Bool,
             FloatCompare(_) | FitsWord | StackHasRoom => Repr::Bool,
             Anchor | Guard(..) | Store(_) | Finish(_) | Reserve => Repr::Token,
-            Refine(repr, _) | Unbox(repr) => repr,
+            Refine(repr, _) | Unbox(repr) | Select(repr) => repr,
             Load(location, _) => location.repr(),
         }
     }

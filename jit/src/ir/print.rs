@@ -120,6 +120,8 @@ impl Printer<'_> {
             Op::Address => "address".into(),
             Op::Tagged(tag) => format!("tagged {}", tag.0),
             Op::Int(operator) => format!("int {operator:?}"),
+            Op::Text(part) => format!("text {part:?}"),
+            Op::Select(_) => "select".into(),
             Op::Popcount => "popcount".into(),
             Op::TextOrder => "text-order".into(),
             Op::Compare(comparison) => format!("int {comparison:?}"),

@@ -21,8 +21,8 @@ use rustc_hash::FxHashMap;
 use crate::ir::{BlockId, End, Graph, Id, Op, Repr, StateId};
 use crate::placement::{Placement, uses};
 
-/// The most values that a function may keep on the native stack.
-const MOST_SLOTS: u32 = 2048;
+/// In bytes. It must be well within the reserve that the check on the native stack leaves.
+const LARGEST_FRAME: u32 = 24 << 10;
 /// A block that fewer of its loop's iterations run is laid out away from the rest.
 const RARE: f32 = 0.04;
 
@@ -125,7 +125,7 @@ pub fn lower(
     order.iter().for_each(|block| lowering.fill(*block));
     let (exits, slot_count) = lowering.fill_exits();
     function.sized_stack_slots[slots].size = 8 * slot_count;
-    (slot_count <= MOST_SLOTS).then_some(exits)
+    (function.fixed_stack_size() <= LARGEST_FRAME).then_some(exits)
 }
 
 impl Lowering<'_> {

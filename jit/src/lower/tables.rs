@@ -1,4 +1,4 @@
-//! Looking up keys, and comparing Strings.
+//! Looking up keys, and reading and comparing Strings.
 
 use std::mem::offset_of;
 
@@ -9,16 +9,48 @@ use aipo_vm::object::key::HASH_MULTIPLIER;
 use aipo_vm::object::string::StringCell;
 use aipo_vm::object::table::{Entry, TableCell};
 use aipo_vm::value::Tag;
-use aipo_vm::value::encoding::PAYLOAD_SHIFT;
+use aipo_vm::value::encoding::{PAYLOAD_SHIFT, TAG_SHIFT};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 
 use super::Lowering;
-use crate::ir::{Id, Width};
+use crate::ir::{Id, Location, TextPart, Width};
 
 impl Lowering<'_> {
     fn cell(&mut self, word: clif::Value) -> clif::Value {
         self.code.ins().ushr_imm_u(word, i64::from(PAYLOAD_SHIFT))
+    }
+
+    /// A short String reads the `Vm` in place of a cell, and is copied to the stack to have an address.
+    pub(super) fn text_part(&mut self, text: Id, part: TextPart) -> clif::Value {
+        let word = self.value(text);
+        let short = if part == TextPart::Start {
+            let slot = self.code.func.create_sized_stack_slot(clif::StackSlotData::new(
+                clif::StackSlotKind::ExplicitSlot,
+                8,
+                3,
+            ));
+            self.code.ins().stack_store(types::I64, word, slot, 0);
+            self.code.ins().stack_addr(types::I64, slot, PAYLOAD_SHIFT as i32 / 8)
+        } else {
+            let tag = self.code.ins().ushr_imm_u(word, i64::from(TAG_SHIFT));
+            let bytes = self.code.ins().band_imm_u(tag, 7);
+            if part == TextPart::Length { self.without_continuations(bytes, word) } else { bytes }
+        };
+        let (own, readable, is_long) =
+            (self.cell(word), self.address(self.target.addresses.vm), self.has_tag(word, Tag::STRING));
+        let (cell, location) = (self.code.ins().select(is_long, own, readable), Location::LongText(part));
+        let long = self.read(location.width(), cell, location.offset());
+        self.code.ins().select(is_long, long, short)
+    }
+
+    /// A byte that continues a code point starts with the bits 10.
+    fn without_continuations(&mut self, bytes: clif::Value, word: clif::Value) -> clif::Value {
+        let second_bits = self.code.ins().ishl_imm_u(word, 1);
+        let marked = self.code.ins().band_not(word, second_bits);
+        let continuations = self.code.ins().band_imm_u(marked, 0x8080_8080_8080_0000_u64 as i64);
+        let count = self.code.ins().popcnt(continuations);
+        self.code.ins().isub(bytes, count)
     }
 
     /// Goes on only if the value is not 0, and otherwise to a block with these arguments.

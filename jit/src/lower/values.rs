@@ -59,6 +59,12 @@ impl Lowering<'_> {
             Op::AllocateDict => self.allocate_dict(node.args[0], &node.args[1..]),
             Op::NewEntry(position) => self.new_entry(node.args[0], position),
             Op::FindEntry => self.find_entry(node.args[0], node.args[1]),
+            Op::Text(part) => self.text_part(node.args[0], part),
+            Op::Select(_) => {
+                let (Condition { value, when }, [a, b]) =
+                    (self.condition(node.args[0]), [1, 2].map(|side| self.value(node.args[side])));
+                if when { self.code.ins().select(value, a, b) } else { self.code.ins().select(value, b, a) }
+            }
             Op::SameText => self.same_text(node.args[0], node.args[1]),
             Op::Helper(helper) => self.call_helper(id, helper),
             Op::Call(function) => self.call_function(id, function),

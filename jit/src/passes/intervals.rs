@@ -3,7 +3,7 @@
 use aipo_vm::value::MAX_INT;
 
 use crate::ir::cfg::Cfg;
-use crate::ir::{BlockId, Comparison, End, Graph, Id, IntOp, Location, Op};
+use crate::ir::{BlockId, Comparison, End, Graph, Id, IntOp, Location, Op, TextPart};
 
 pub fn run(graph: &mut Graph) {
     for block in Cfg::new(graph).order {
@@ -34,7 +34,8 @@ fn as_less(graph: &mut Graph, block: BlockId) -> Option<(Id, Id, [BlockId; 2])> 
 fn is_natural(graph: &Graph, int: Id) -> bool {
     match graph[graph.root(int)].op {
         Op::Integer(int) => (0..=MAX_INT).contains(&int),
-        Op::Load(Location::ListLength | Location::BytesLength | Location::TextLength, _) => true,
+        Op::Load(Location::ListLength | Location::BytesLength | Location::LongText(TextPart::Length), _)
+        | Op::Text(TextPart::Length) => true,
         // `guards` makes one only of a narrow Int.
         Op::Int(IntOp::RotateRight) => true,
         _ => false,

@@ -1,6 +1,7 @@
 //! The optimisations. Inlining and speculation on feedback happen as the graph is built, and loops
 //! are already rotated in the bytecode.
 
+mod bounds;
 mod division;
 mod escape;
 mod finite;
@@ -12,6 +13,7 @@ mod loop_effects;
 mod magnitudes;
 mod ranges;
 mod records;
+mod selects;
 mod simplify;
 mod snapshots;
 mod specialise;
@@ -32,7 +34,7 @@ pub const PIPELINE: &[(&str, Pass)] = &[
     ("hoist", hoist::run),
     ("loads", loads::run),
     ("simplify", simplify::run),
-    ("hoist", hoist::run),
+    ("hoist", hoist::run_boldly),
     ("loads", loads::run_across_iterations),
     ("speculate", specialise::guard_loop_entries),
     ("simplify", simplify::run),
@@ -45,6 +47,7 @@ pub const PIPELINE: &[(&str, Pass)] = &[
     ("escape", escape::run),
     ("finite", finite::run),
     ("magnitudes", magnitudes::run),
+    ("selects", selects::run),
 ];
 
 pub fn optimise(graph: &mut Graph) {

@@ -8,8 +8,9 @@ use aipo_vm::object::MAX_LENGTH;
 use aipo_vm::value::{MAX_INT, NARROW_LIMIT};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bounds::{self, Bounded};
 use crate::ir::cfg::{Cfg, Visit};
-use crate::ir::{BlockId, Comparison, End, Graph, Id, IntOp, Location, Op, Repr, Width};
+use crate::ir::{BlockId, Comparison, End, Graph, Id, IntOp, Location, Op, Repr, TextPart, Width};
 use crate::scoped::ScopedMap;
 
 /// Wide enough for the exact sum or product of any two 64-bit integers.
@@ -115,6 +116,7 @@ struct Analysis {
     /// The guards on narrow Ints that the ranges do not rely on. The last round may not add to them.
     needless: FxHashSet<Id>,
     unsettled: bool,
+    bounded: Vec<Bounded>,
 }
 
 const LESS: Op = Op::Compare(Comparison::Less);
@@ -131,6 +133,7 @@ pub fn run(graph: &mut Graph) {
     // What arrived under sound assumptions is sound too, and is often narrower.
     analysis.assumed = analysis.arriving.clone();
     analysis.round(graph, &cfg, &walk, true);
+    bounds::hoist(graph, &cfg, &analysis.bounded);
 }
 
 impl Analysis {
@@ -234,15 +237,18 @@ impl Analysis {
             Op::Guard(..) if self.needless.contains(&id) => return,
             Op::Guard(wanted, _) => return self.learn(graph, args[0], wanted),
             Op::Unbox(Repr::Int) => INT,
+            Op::Text(TextPart::ByteLength) => NARROW,
             Op::Popcount => Range::up_to(64),
             Op::Int(operator) => {
                 let range = self.range(graph, args[0]).apply(operator, self.range(graph, args[1]));
                 let checked = self.facts.get(&(Op::ProductFits, graph.root(args[0]), graph.root(args[1])));
                 if operator == IntOp::Multiply && checked.is_some() { range.intersection(INT) } else { range }
             }
-            Op::Load(Location::ListLength | Location::TableSize | Location::TextLength, _) => {
-                Range::up_to(MAX_LENGTH as i128)
-            }
+            Op::Load(
+                Location::ListLength | Location::TableSize | Location::LongText(TextPart::Length),
+                _,
+            )
+            | Op::Text(TextPart::Length) => Range::up_to(MAX_LENGTH as i128),
             Op::Load(location, _) if location.width() == Width::Half => NARROW,
             Op::Load(location, _) if location.width() == Width::Byte => Range::up_to(255),
             _ => return,
@@ -316,6 +322,8 @@ impl Analysis {
                 let Some((value, range)) = self.tested_int(graph, args[0], nodes).filter(|_| wanted) else {
                     if self.decides(graph, args[0]) == Some(wanted) || self.needless.contains(&id) {
                         graph.cancel(id);
+                    } else if wanted {
+                        self.bounded.extend(self.as_bounded(graph, id));
                     }
                     return;
                 };
@@ -330,6 +338,34 @@ impl Analysis {
             }
             _ => {}
         }
+    }
+
+    /// A bounds check on a loop's counter, or on that plus a constant.
+    fn as_bounded(&self, graph: &mut Graph, guard: Id) -> Option<Bounded> {
+        let condition = &graph[graph[guard].args[0]];
+        let (Op::Compare(Comparison::Below), &[position, length]) = (condition.op, &condition.args[..])
+        else {
+            return None;
+        };
+        let sum = &graph[graph.root(position)];
+        let (counter, offset) = match (sum.op, sum.args.get(1).and_then(|term| graph.as_int(*term))) {
+            (Op::Int(IntOp::Add), Some(term)) => (graph.root(sum.args[0]), term),
+            (Op::Int(IntOp::Subtract), Some(term)) => (graph.root(sum.args[0]), -term),
+            _ => (graph.root(position), 0),
+        };
+        let (range, is_counter) = (
+            self.range(graph, counter),
+            graph[counter].op == Op::Param && graph.blocks[graph[counter].block?].entry.is_some(),
+        );
+        (is_counter && range.low + i128::from(offset) >= 0 && self.range(graph, length).within(NARROW))
+            .then_some(())?;
+        let constant = (range.high < SMALL.high / 2).then(|| graph.int(range.high as i64 + 1));
+        let ceiling = self
+            .below
+            .get(&counter)
+            .or(constant)
+            .filter(|ceiling| self.range(graph, *ceiling).within(INT))?;
+        Some(Bounded { guard, length: graph.root(length), ceiling, offset })
     }
 
     /// The integer that an overflow check is about, if 64 bits hold it, and its range.

@@ -13,6 +13,13 @@ use crate::operators::{Callee, Element};
 use crate::value::Value;
 use crate::vm::Vm;
 
+/// Its kind, and for a String what else decides how it is read.
+fn container_profile(container: Value) -> Kinds {
+    let Some(text) = container.as_str() else { return container.kinds() };
+    let remark = |holds: bool, remark| if holds { remark } else { Kinds::EMPTY };
+    Kinds::STRING | remark(!text.is_long(), Kinds::SHORT) | remark(!text.is_ascii(), Kinds::WIDE)
+}
+
 impl Vm {
     /// Runs the instruction at the cursor, and whatever follows from it outside the interpreter.
     /// Gives the task's result if it ends.
@@ -253,7 +260,7 @@ impl Vm {
         let count = |register: InOut| frame.get(Reg(register.0)).as_int().unwrap_or(0);
         let element = Element::at(subject, count(cursor));
         feedback.count(element.is_some());
-        feedback.note(subject.kinds(), Kinds::EMPTY);
+        feedback.note(container_profile(subject), Kinds::EMPTY);
         let Some(element) = element else { return false };
         frame.set(Out(cursor.0), Value::int(element.cursor));
         frame.set(item, element.value.filter(|_| key.is_some()).unwrap_or(element.item));
@@ -276,7 +283,7 @@ impl Vm {
 
     fn note_indexing(&self, object: Value, index: Value, value: Value) {
         let feedback = &self.cursor.op().feedback;
-        feedback.note(object.kinds(), value.kinds());
+        feedback.note(container_profile(object), value.kinds());
         // Absent, which no index is, stands for a negative Int.
         let negative = object.as_table().is_none() && index.as_int().is_some_and(|index| index < 0);
         feedback.x.update(|seen| seen | index.kinds().0 | if negative { Kinds::ABSENT.0 } else { 0 });

@@ -1,0 +1,86 @@
+//! Inline code that reads the bytes of Strings.
+
+use aipo_vm::Value;
+use aipo_vm::kinds::Kinds;
+use aipo_vm::value::Tag;
+
+use super::{Builder, Ended, Path};
+use crate::ir::{Comparison, Id, IntOp, Location, Op, Repr, TextPart};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Start,
+    End,
+}
+
+impl Builder<'_> {
+    /// Where a site has only seen long Strings, their parts are plain loads.
+    fn expects_short_text(&self) -> bool {
+        let seen = self.feedback().left.get();
+        seen.overlaps(Kinds::SHORT) || !seen.overlaps(Kinds::STRING)
+    }
+
+    pub(super) fn require_text(&mut self, text: Id) -> Path<Id> {
+        if self.expects_short_text() {
+            self.require_kinds(text, Kinds::STRING)
+        } else {
+            self.require_tag(text, Tag::STRING, true)
+        }
+    }
+
+    /// Of a String from [`require_text`](Self::require_text).
+    pub(super) fn text_part(&mut self, text: Id, part: TextPart) -> Id {
+        match (self.graph.as_word(text).and_then(Value::as_str), part) {
+            (Some(constant), TextPart::Length) => self.graph.int(constant.char_len() as i64),
+            (Some(constant), TextPart::ByteLength) => self.graph.int(constant.byte_len() as i64),
+            _ if self.expects_short_text() => self.add(Op::Text(part), &[text]),
+            _ => self.load(Location::LongText(part), &[text]),
+        }
+    }
+
+    pub(super) fn text_byte(&mut self, text: Id, offset: Id) -> Id {
+        let start = self.text_part(text, TextPart::Start);
+        self.load(Location::TextByte, &[text, offset, start])
+    }
+
+    pub(super) fn character(&mut self, ascii: Id) -> Id {
+        self.tagged(Tag(Tag::SHORT_STRING.0 + 1), ascii)
+    }
+
+    pub(super) fn ascii_character(&mut self, text: Id, index: Id) -> Path<Id> {
+        let (text, position) = (self.require_text(text)?, self.require_unboxed(index, Repr::Int)?);
+        let [length, bytes] = [TextPart::Length, TextPart::ByteLength].map(|part| self.text_part(text, part));
+        let is_ascii = self.compare(Comparison::Equal, length, bytes);
+        self.require(is_ascii, true)?;
+        let position = self.require_within(position, length)?;
+        let byte = self.text_byte(text, position);
+        Ok(self.character(byte))
+    }
+
+    /// `starts_with` or `ends_with`, for a short constant that is no longer than the text.
+    pub(super) fn has_affix(&mut self, args: &[Id], side: Side) -> Path<Id> {
+        let affix = self.graph.as_word(args[1]).and_then(Value::as_str);
+        let affix = affix.filter(|affix| !affix.is_long() && !affix.is_empty());
+        let is_known = self.graph.flag(affix.is_some());
+        self.require(is_known, true)?;
+        let (affix, text) = (affix.ok_or(Ended)?, self.require_text(args[0])?);
+        let (length, last) =
+            (self.text_part(text, TextPart::ByteLength), self.graph.int(affix.byte_len() as i64 - 1));
+        let is_enough = self.compare(Comparison::Less, last, length);
+        let token = self.require(is_enough, true)?;
+        let start = match side {
+            Side::Start => self.graph.int(0),
+            Side::End => self.int_with(IntOp::Subtract, length, affix.byte_len() as i64),
+        };
+        let mut differences = self.graph.int(0);
+        for (position, wanted) in (0..).zip(affix.as_str().bytes()) {
+            let offset = self.int_with(IntOp::Add, start, position);
+            let offset = self.after(offset, token);
+            let byte = self.text_byte(text, offset);
+            let difference = self.int_with(IntOp::Xor, byte, wanted.into());
+            differences = self.add(Op::Int(IntOp::Or), &[differences, difference]);
+        }
+        let found = self.is_null(differences);
+        Ok(self.boxed(found))
+    }
+}
