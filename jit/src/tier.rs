@@ -29,6 +29,8 @@ const FIRST_REQUEST: u32 = 2_000;
 /// The versions from which code that has not run is compiled too, and from which nothing is assumed.
 const THOROUGH_VERSION: u32 = 7;
 const LAST_VERSION: u32 = 11;
+/// Code that has been dropped this often tests the fields that it reads.
+const MOST_OUTDATINGS: u32 = 5;
 /// How many SSA nodes all the entries of one function may cost together.
 const FUNCTION_BUDGET: usize = 400_000;
 
@@ -47,6 +49,14 @@ struct Unit {
     first_valid: u32,
     /// It has no valid code, and none is being compiled.
     is_outdated: bool,
+    outdatings: u32,
+}
+
+impl Unit {
+    /// How many of its versions were replaced because they missed.
+    fn round(&self) -> u32 {
+        self.version - self.outdatings
+    }
 }
 
 /// The native tier.
@@ -92,7 +102,8 @@ impl Jit {
     fn compile(&mut self, vm: &mut Vm, entry: Place) {
         let (started, Some(unit)) = (Instant::now(), self.units.get_mut(&entry)) else { return };
         (unit.settled, unit.misses, unit.is_outdated) = (true, 0, false);
-        unit.request.trust = match unit.version {
+        unit.request.relies_on_contents = unit.outdatings < MOST_OUTDATINGS;
+        unit.request.trust = match unit.round() {
             _ if self.options.threshold == Some(0) => Trust::None,
             ..THOROUGH_VERSION => Trust::Full,
             THOROUGH_VERSION..LAST_VERSION => Trust::Kinds,
@@ -182,7 +193,7 @@ impl Jit {
         // SAFETY: the code was built from this `Vm`'s bytecode, and the worker keeps it until `discard`.
         unsafe { vm.install(target.entry, code) };
         self.stats.compiled += 1;
-        self.units.entry(target.entry).and_modify(|unit| unit.settled = unit.version >= LAST_VERSION);
+        self.units.entry(target.entry).and_modify(|unit| unit.settled = unit.round() >= LAST_VERSION);
         self.log(|| {
             format!("installed {}: {size} bytes in {milliseconds:.2} ms\n{dump}", name(vm))
                 .trim_end()
@@ -229,10 +240,18 @@ impl Tier for Jit {
         {
             let kinds = || vm.running_registers().iter().map(|value| value.profile()).collect();
             let registers: Vec<Kinds> = if entry.pc == 0 { Vec::new() } else { kinds() };
-            let request = Request { entry, trust: Trust::Full, registers, missed_loops: Vec::new() };
+            let request = Request::first(entry, registers);
             self.units.insert(
                 entry,
-                Unit { request, version: 0, misses: 0, settled: false, first_valid: 0, is_outdated: false },
+                Unit {
+                    request,
+                    version: 0,
+                    misses: 0,
+                    settled: false,
+                    first_valid: 0,
+                    is_outdated: false,
+                    outdatings: 0,
+                },
             );
             self.compile(vm, entry);
         } else if self.units.get(&entry).is_some_and(|unit| unit.is_outdated)
@@ -250,11 +269,13 @@ impl Tier for Jit {
         if let Some(unit) = self.units.get_mut(&exit.entry).filter(current) {
             unit.misses += 1;
             // Waiting longer each time lets the interpreter see more of what was missing.
-            if unit.misses >= 3 << unit.version.min(7) && self.in_flight < MOST_IN_FLIGHT {
+            if unit.misses >= 3 << unit.round().min(7) && self.in_flight < MOST_IN_FLIGHT {
                 unit.version += 1;
                 let place = exit.frames[0].place;
                 if exit.cause == Cause::Hoisted {
                     unit.request.missed_loops.push(Place { pc: place.pc - 1, ..place });
+                } else if exit.cause == Cause::Miss {
+                    unit.request.missed_places.push(place);
                 }
                 self.log(|| {
                     format!(
@@ -272,7 +293,7 @@ impl Tier for Jit {
 
     fn outdate(&mut self, vm: &Vm, entry: Place) {
         if let Some(unit) = self.units.get_mut(&entry).filter(|unit| !unit.is_outdated) {
-            unit.version += 1;
+            (unit.version, unit.outdatings) = (unit.version + 1, unit.outdatings + 1);
             (unit.first_valid, unit.is_outdated, unit.settled) = (unit.version, true, true);
             self.log(|| format!("{} is dropped: a field holds something new", describe(vm, entry)));
         }

@@ -77,8 +77,11 @@ pub(crate) struct Linked {
     members: FxHashMap<(Shape, Symbol), Member>,
     conformities: FxHashMap<(Shape, InterfaceId), bool>,
     strings: FxHashMap<String, Value>,
-    names: FxHashMap<Symbol, Value>,
+    /// Each member's name as a Dict key, or absent until that is needed.
+    pub names: Vec<Value>,
     units: FxHashMap<TypeId, Value>,
+    /// Where each constant key stands in the first Dict literal that has it.
+    pub key_positions: FxHashMap<Value, u32>,
     /// The heap values that bytecode or native code holds.
     constants: Vec<Value>,
     /// How many of them the last collection has seen.
@@ -118,6 +121,7 @@ impl Vm {
         linked.members.clear();
         linked.conformities.clear();
         linked.layouts.resize(program.types.len(), Layout::Undecided);
+        linked.names.resize(program.symbols.len(), Value::ABSENT);
         linked.globals.resize(program.globals.len(), Value::ABSENT);
         for declared in program.primitives.values().skip(linked.primitives.len()) {
             let found =
@@ -225,14 +229,19 @@ impl Vm {
         })
     }
 
+    /// Where a Dict is likely to have a constant key.
+    pub fn usual_position(&self, key: Value) -> Option<u32> {
+        self.linked.key_positions.get(&key).copied()
+    }
+
     /// A member's name as a Dict key.
     pub fn name_key(&mut self, name: Symbol) -> Value {
-        self.linked.names.get(&name).copied().unwrap_or_else(|| {
+        let position = name.as_u32() as usize;
+        if self.linked.names[position].is_absent() {
             let program = self.program.clone();
-            let key = self.intern(&program.symbols[name]);
-            self.linked.names.insert(name, key);
-            key
-        })
+            self.linked.names[position] = self.intern(&program.symbols[name]);
+        }
+        self.linked.names[position]
     }
 
     pub fn conforms(&mut self, shape: Shape, interface: InterfaceId) -> bool {

@@ -143,7 +143,7 @@ impl Builder<'_> {
         };
         let Some(bare) = self.vm.settled_layout(plain).bare_shape() else {
             // A guard, which cannot fail here, lets the load move out of a loop.
-            let is_repeated = self.frequency() > 2.0 && self.request.trust < Trust::None;
+            let is_repeated = self.frequency() > 2.0 && self.scope.trust < Trust::None;
             let object = if is_repeated {
                 self.require_shape(object, plain)?
             } else {
@@ -152,7 +152,7 @@ impl Builder<'_> {
             return read(self, object, plain);
         };
         let (object, seen) = (self.trusted(object, Type::of(Kinds::STRUCT)), self.site().shapes.to_vec());
-        let is_sure = known.id.is_none() && seen.len() == 1 && self.request.trust < Trust::None;
+        let is_sure = known.id.is_none() && seen.len() == 1 && self.scope.trust < Trust::None;
         let cases = if is_sure { vec![Shape(seen[0])] } else { vec![bare, plain] };
         let fast = |this: &mut Self, shape| {
             this.require_shape(object, shape).and_then(|object| read(this, object, shape))
@@ -166,7 +166,7 @@ impl Builder<'_> {
         let part = ["message", "payload"].iter().position(|part| *part == self.vm.program.symbols[name]);
         let mut fast_case = |shape: &Shape| match (self.vm.member(*shape, name), shape.kinds(), part) {
             (Member::Field { index, .. }, ..) => Some((*shape, Some(index))),
-            (Member::Missing, Kinds::DICT, _) => Some((*shape, None)),
+            (_, Kinds::DICT, _) => Some((*shape, None)),
             (_, Kinds::FAILURE, Some(part)) => {
                 Some((*shape, Some([Failure::MESSAGE, Failure::PAYLOAD][part])))
             }
@@ -277,7 +277,7 @@ impl Builder<'_> {
         let mut objects = self.expected(object, self.feedback().left.get());
         let mut indices = self.expected(index, seen_indices - Kinds::ABSENT);
         let unseen = objects.is_empty() || indices.is_empty();
-        if unseen && self.request.trust > Trust::Full {
+        if unseen && self.scope.trust > Trust::Full {
             (objects, indices) = (if objects.is_empty() { Kinds::LIST } else { objects }, Kinds::INT);
         }
         let constant = self.graph.as_word(index).and_then(|index| index.as_int());
@@ -339,6 +339,8 @@ impl Builder<'_> {
             let key = self.add(Op::Refine(Repr::Word, Type::UNTOLD), &[key, token]);
             return Ok(self.add(Op::FindEntry, &[table, key]));
         }
+        let constant = self.graph.as_word(key).filter(|key| key.is_string());
+        self.graph.key_positions.extend(constant.and_then(|key| Some((key, self.vm.usual_position(key)?))));
         let seen = self.expected(key, seen) & PLAIN_KEYS;
         let key = self.require_kinds(key, if seen.is_empty() { PLAIN_KEYS } else { seen })?;
         Ok(self.add(Op::FindEntry, &[table, key]))
@@ -413,7 +415,7 @@ impl Builder<'_> {
                     Op::Allocate(_) if made.ty.kinds == Kinds::RANGE => {
                         let seen = this.expected(object, this.feedback().left.get());
                         let is_sure =
-                            seen.count() == 1 && seen.is_only(SLICEABLE) && this.request.trust < Trust::None;
+                            seen.count() == 1 && seen.is_only(SLICEABLE) && this.scope.trust < Trust::None;
                         let object = if is_sure { this.assume_kinds(object, seen)? } else { object };
                         let kinds = if this.kinds(object).is_only(SLICEABLE) {
                             this.kinds(object)

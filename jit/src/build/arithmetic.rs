@@ -65,7 +65,7 @@ impl Builder<'_> {
             cases.extend((seen[0] | seen[1]).overlaps(Kinds::WIDE).then_some(Operands::Unlike));
             return (cases, left | right == Kinds::STRUCT && !self.site().irregular.get());
         }
-        if unseen && self.request.trust > Trust::Full {
+        if unseen && self.scope.trust > Trust::Full {
             let guess = |known: Kinds, other: Kinds| {
                 if known.count() == 1 {
                     known
@@ -142,7 +142,7 @@ impl Builder<'_> {
         let divides = matches!(operator, BinaryOp::Quotient | BinaryOp::Remainder);
         for (number, seen) in operands.into_iter().zip(seen) {
             let test = match (self.graph[number].repr, seen) {
-                _ if self.request.trust != Trust::Full || operator == BinaryOp::Range => continue,
+                _ if self.scope.trust != Trust::Full || operator == BinaryOp::Range => continue,
                 (Repr::Float, Kinds::FLOAT) if self.was_just_read(number) => Op::IsTame,
                 (Repr::Int, Kinds::INT) if multiplies || divides || self.was_just_read(number) => {
                     Op::IsNarrow

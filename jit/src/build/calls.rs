@@ -129,7 +129,7 @@ impl Builder<'_> {
             .and_then(|ty| ty.id);
         let known = constant.map(|callee| callee.payload() as u32).or(closure);
         let seen = known.map_or_else(|| self.site().callees.to_vec(), |known| vec![known]);
-        if seen.len() > MOST_INLINED_CALLEES || seen.is_empty() && self.request.trust == Trust::None {
+        if seen.len() > MOST_INLINED_CALLEES || seen.is_empty() && self.scope.trust == Trust::None {
             let cases = [Tag::CLOSURE, Tag::FUNCTION].into_iter().filter(|_| !site.mode.has(Mode::NAMED));
             (cases.map(ValueCall::Any).collect(), false)
         } else {
@@ -407,7 +407,7 @@ impl Builder<'_> {
         if self.kinds(result).overlaps(Kinds::SENTINEL) {
             self.checkpoint = None;
         }
-        if may_raise && (self.site().raised.get() || self.request.trust == Trust::None) {
+        if may_raise && (self.site().raised.get() || self.scope.trust == Trust::None) {
             let raised = self.graph.word(Value::RAISED);
             let has_raised = self.add(Op::Same, &[result, raised]);
             let [raised, returned] = self.split(has_raised, 0.2);

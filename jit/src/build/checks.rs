@@ -135,7 +135,7 @@ impl Builder<'_> {
         seen: Kinds,
         state: impl FnOnce(&mut Self) -> StateId,
     ) -> Path {
-        if Repr::of(seen & Kinds::ANY).is_none() || self.request.trust == Trust::None {
+        if Repr::of(seen & Kinds::ANY).is_none() || self.scope.trust == Trust::None {
             return Ok(());
         }
         let state = state(self);
@@ -145,7 +145,7 @@ impl Builder<'_> {
         } else {
             self.scope.analysis.loops.contains_key(&self.scope.pc)
         };
-        if seen == Kinds::INT && loops_follow && self.request.trust == Trust::Full {
+        if seen == Kinds::INT && loops_follow && self.scope.trust == Trust::Full {
             let int = self.add(Op::Unbox(Repr::Int), &[value]);
             self.guard_extent(Op::IsNarrow, int, state)?;
         }
@@ -246,7 +246,7 @@ impl Builder<'_> {
     /// Tests once what every case of a site that has only seen structs would test.
     pub(super) fn assume_struct(&mut self, receiver: Id, cases_cover: bool) -> Path {
         if cases_cover
-            && self.request.trust < Trust::None
+            && self.scope.trust < Trust::None
             && self.expected(receiver, self.feedback().left.get()) == Kinds::STRUCT
         {
             self.assume_kinds(receiver, Kinds::STRUCT)?;
@@ -263,7 +263,7 @@ impl Builder<'_> {
         mut fast: impl FnMut(&mut Self, Case) -> Path,
         general: impl FnOnce(&mut Self) -> Path,
     ) -> Path {
-        let trust = self.request.trust;
+        let trust = self.scope.trust;
         let speculates = cover && if cases.is_empty() { trust == Trust::Full } else { trust < Trust::None };
         let (count, pc) = (cases.len(), self.scope.pc);
         for (index, case) in cases.into_iter().enumerate() {
@@ -284,7 +284,7 @@ impl Builder<'_> {
         let likely = known & seen;
         let excludes_failure = checked && known.overlaps(Kinds::FAILURE) && !seen.overlaps(Kinds::FAILURE);
         let tested_anyway = excludes_failure || self.kinds(value).overlaps(Kinds::SENTINEL);
-        match self.request.trust {
+        match self.scope.trust {
             Trust::None => known,
             _ if Repr::of(likely).is_some()
                 || tested_anyway && likely.count() == 1 && likely != Kinds::FUNCTION =>

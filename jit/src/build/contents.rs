@@ -18,7 +18,7 @@ impl Builder<'_> {
         index: usize,
     ) -> Id {
         let Content { kinds, shape } = self.vm.content(holder, index);
-        if kinds.is_empty() || kinds == Kinds::ANY || self.request.trust == Trust::None {
+        if kinds.is_empty() || kinds == Kinds::ANY || !self.request.relies_on_contents {
             let cell = if let Holder::Closure(_) = holder { Kinds::INTERNAL } else { Kinds::EMPTY };
             return self.add(Op::Load(location, STORABLE | Kinds::ABSENT | cell), &[object]);
         }
@@ -40,7 +40,7 @@ impl Builder<'_> {
             && is_new
             && declared.form != TypeForm::Opaque
             && declared.fields.len() <= MOST_FIELDS
-            && self.request.trust < Trust::None)
+            && self.request.relies_on_contents)
             .then_some(())?;
         let sees_identity =
             program.open || program.primitives.values().any(|primitive| primitive.name == "identical");
@@ -59,7 +59,7 @@ impl Builder<'_> {
 
     /// Code that must not leave has a helper check its stores, against what the slots hold by then.
     pub(super) fn needs_helper_to_store(&self, holder: Holder, index: usize) -> bool {
-        self.request.trust == Trust::None && self.vm.content(holder, index) != Content::ANY
+        self.scope.trust == Trust::None && self.vm.content(holder, index) != Content::ANY
     }
 
     pub(super) fn require_content(&mut self, value: Id, holder: Holder, index: usize) -> Path<Id> {
@@ -89,7 +89,7 @@ impl Builder<'_> {
 
     /// To be followed by [`require_admitted`](Self::require_admitted) once the object is made.
     pub(super) fn require_contents(&mut self, values: &[Id], holder: Holder) -> Path<Vec<Id>> {
-        if self.request.trust == Trust::None {
+        if self.scope.trust == Trust::None {
             return Ok(values.to_vec());
         }
         values.iter().enumerate().map(|(index, value)| self.require_content(*value, holder, index)).collect()

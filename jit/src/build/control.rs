@@ -24,7 +24,7 @@ impl Builder<'_> {
                 if self.scope.analysis.loops.contains_key(&pc) && self.scope.abandoned.is_none() {
                     self.begin_loop();
                 }
-                self.scope.fallback = None;
+                (self.scope.fallback, self.scope.trust) = (None, self.local_trust());
                 _ = self.instruction();
             }
         }
@@ -213,7 +213,7 @@ impl Builder<'_> {
     pub(super) fn split_by_counts(&mut self, condition: Id, when: bool) -> [Side; 2] {
         let (taken, passed) = (self.feedback().x.get() as f32, self.feedback().y.get() as f32);
         let (holds, fails) = if when { (taken, passed) } else { (passed, taken) };
-        let prunes = self.request.trust == Trust::Full && self.graph.as_flag(condition).is_none();
+        let prunes = self.scope.trust == Trust::Full && self.graph.as_flag(condition).is_none();
         if prunes && (holds == 0.0) != (fails == 0.0) {
             let state = self.checkpoint();
             let token = self.add(Op::Guard(holds > 0.0, state), &[condition]);

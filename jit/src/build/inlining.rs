@@ -91,7 +91,7 @@ impl Builder<'_> {
         let affordable = |factor: usize| self.inlined_size + size <= factor * budget;
         let whole = match nested {
             0 if size <= TRIVIAL => {
-                affordable(3) && (has_run || is_library || self.request.trust > Trust::Full)
+                affordable(3) && (has_run || is_library || self.scope.trust > Trust::Full)
             }
             _ if !has_run || self.graph.blocks[self.block].cold => false,
             0 if is_library && size <= 3 * TRIVIAL || takes_callback => {
@@ -105,7 +105,7 @@ impl Builder<'_> {
             self.inlined_size += size;
             Some(Extent::Whole)
         } else {
-            (has_run && frequency >= 0.02 && self.request.trust < Trust::None && has_base_case(code))
+            (has_run && frequency >= 0.02 && self.scope.trust < Trust::None && has_base_case(code))
                 .then_some(Extent::Opening)
         }
     }
@@ -127,7 +127,13 @@ impl Builder<'_> {
             parent: Some(waiting),
             context,
             abandoned: (extent == Extent::Opening).then(Vec::new),
-            ..Scope::new(code, self.analyses[&function].clone(), registers, self.frequency())
+            ..Scope::new(
+                code,
+                self.analyses[&function].clone(),
+                registers,
+                self.frequency(),
+                self.request.trust,
+            )
         };
         let caller = std::mem::replace(&mut self.scope, callee);
         self.callers.push(caller.code.function);

@@ -130,8 +130,7 @@ impl Builder<'_> {
                 let kinds = parts
                     .iter()
                     .fold(Kinds::STRING, |kinds, part| kinds | self.kinds(*part) & Kinds::FAILURE);
-                let trusted =
-                    self.request.trust < Trust::None && self.feedback().right.get() == Kinds::STRING;
+                let trusted = self.scope.trust < Trust::None && self.feedback().right.get() == Kinds::STRING;
                 let text =
                     self.compute_over("interpolate", if trusted { Kinds::STRING } else { kinds }, &parts)?;
                 self.loaded(dst, checked, text)
@@ -230,7 +229,7 @@ impl Builder<'_> {
     }
 
     fn expects_failures(&self) -> bool {
-        self.site().irregular.get() || self.request.trust == Trust::None
+        self.site().irregular.get() || self.scope.trust == Trust::None
     }
 
     /// A check point that leaves, rather than raises, if it has never raised.

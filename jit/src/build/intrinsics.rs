@@ -117,7 +117,7 @@ impl Builder<'_> {
             return self.exit();
         }
         if let Some(result) =
-            self.journal_primitive(name).or_else(|| self.type_fact(name, &self.get_all(site.args)))
+            self.journal_primitive(name)?.or_else(|| self.type_fact(name, &self.get_all(site.args)))
         {
             return self.answer(site, |_| Ok(result));
         }
@@ -140,7 +140,7 @@ impl Builder<'_> {
         if plain_keys {
             cases.truncate(1);
         }
-        let cover = always || (numeric || plain_keys) && self.request.trust == Trust::Full;
+        let cover = always || (numeric || plain_keys) && self.scope.trust == Trust::Full;
         self.alternatives(cases, cover, fast, |this| this.call_primitive(site, primitive))
     }
 

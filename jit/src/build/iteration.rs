@@ -72,7 +72,7 @@ impl Builder<'_> {
     pub(super) fn lock(&mut self, iterated: bool, src: Reg) -> Path {
         let subject = self.get(src);
         let seen = self.expected(subject, self.feedback().left.get());
-        if seen.count() == 1 && seen.is_only(WALKABLE) && self.request.trust < Trust::None {
+        if seen.count() == 1 && seen.is_only(WALKABLE) && self.scope.trust < Trust::None {
             self.assume_kinds(subject, seen)?;
         } else if iterated && !self.kinds(subject).is_only(WALKABLE) {
             self.compute("require_iterable", Kinds::NONE, &[subject])?;
@@ -219,7 +219,7 @@ impl Builder<'_> {
         // The body gets the item as a parameter of the loop, and so cannot test its extent for free.
         let seen = self.feedback().right.get();
         if was_unknown
-            && self.request.trust == Trust::Full
+            && self.scope.trust == Trust::Full
             && seen == self.kinds(item)
             && let Some(repr @ (Repr::Int | Repr::Float)) = Repr::of(seen)
         {

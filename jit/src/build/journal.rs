@@ -9,8 +9,8 @@ use aipo_vm::interpreter::Context;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::value::Shape;
 
-use super::{Builder, Path};
-use crate::ir::{Args, Comparison, Effects, Graph, Id, IntOp, Location, Op, Width};
+use super::{Builder, Path, Trust};
+use crate::ir::{Args, Comparison, Effects, Graph, Id, IntOp, Location, Op, Repr, Width};
 
 const MOST_RECORDS: usize = 12;
 
@@ -24,7 +24,7 @@ struct Record {
     depth: u32,
 }
 
-/// An activation that has records here has none in the `Vm`.
+/// An activation that has records here has none in the `Vm`. Two may turn out to be of one field.
 #[derive(Clone, Default)]
 pub(super) struct Journal {
     records: Vec<Record>,
@@ -112,14 +112,11 @@ impl Builder<'_> {
             let is_empty = self.has_none_stored();
             self.require(is_empty, true)?;
         }
-        let (own, root) = (self.own_records().to_vec(), self.graph.root(instance));
-        for other in &own {
-            if self.graph.root(other.instance) != root {
-                let same = self.add(Op::Same, &[other.instance, instance]);
-                self.require(same, false)?;
-            } else if other.index == index {
-                return Ok(());
-            }
+        let is_known = |other: &Record| {
+            self.graph.root(other.instance) == self.graph.root(instance) && other.index == index
+        };
+        if self.own_records().iter().any(is_known) {
+            return Ok(());
         }
         let (old, depth) = (self.read_field(instance, shape, index), self.depth());
         self.journal.records.push(Record { instance, shape, index, old, depth });
@@ -129,7 +126,9 @@ impl Builder<'_> {
     /// Empties a journal that the path follows, and first restores its fields if it `rolls_back`.
     pub(super) fn end_journal(&mut self, rolls_back: bool) {
         let kept = self.journal.records.len() - self.own_records().len();
-        for Record { instance, shape, index, old, .. } in self.journal.records.split_off(kept) {
+        for Record { instance, shape, index, old, .. } in
+            self.journal.records.split_off(kept).into_iter().rev()
+        {
             if rolls_back {
                 self.add(Op::Store(Location::Field { shape: shape.0, index }), &[instance, old]);
             }
@@ -138,9 +137,9 @@ impl Builder<'_> {
     }
 
     /// What a primitive gives for a journal that the path follows.
-    pub(super) fn journal_primitive(&mut self, name: &str) -> Option<Id> {
+    pub(super) fn journal_primitive(&mut self, name: &str) -> Path<Option<Id>> {
         if !name.starts_with("journal") || !self.follows_journal() {
-            return None;
+            return Ok(None);
         }
         let mut instances: Vec<Id> = Vec::new();
         for record in self.own_records() {
@@ -148,12 +147,31 @@ impl Builder<'_> {
                 instances.push(record.instance);
             }
         }
+        let none = self.graph.word(Value::NONE);
         match (name, &instances[..]) {
-            ("journal_instances", _) => return Some(self.add(Op::AllocateList, &instances)),
-            ("journal_only_instance", &[only]) => return Some(only),
+            ("journal_instances", [_, _, ..]) if self.scope.trust == Trust::None => {
+                self.store_journal();
+                return Ok(None);
+            }
+            ("journal_instances", _) => {
+                for (position, &instance) in instances.iter().enumerate() {
+                    for &earlier in &instances[..position] {
+                        let same = self.add(Op::Same, &[earlier, instance]);
+                        self.guard(same, false)?;
+                    }
+                }
+                return Ok(Some(self.add(Op::AllocateList, &instances)));
+            }
+            ("journal_only_instance", &[first, ref others @ ..]) => {
+                let unless_another = |only, other: &Id| {
+                    let same = self.add(Op::Same, &[first, *other]);
+                    self.add(Op::Select(Repr::Word), &[same, only, none])
+                };
+                return Ok(Some(others.iter().fold(first, unless_another)));
+            }
             ("journal_only_instance", _) => {}
             _ => self.end_journal(name == "journal_rollback"),
         }
-        Some(self.graph.word(Value::NONE))
+        Ok(Some(none))
     }
 }

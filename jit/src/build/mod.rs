@@ -38,9 +38,12 @@ use rustc_hash::FxHashMap;
 use crate::ir::{Args, BlockId, Comparison, End, Graph, Id, Op, StateId, Type};
 
 /// Larger functions stay interpreted.
-const MOST_INSTRUCTIONS: usize = 20_000;
+const MOST_INSTRUCTIONS: usize = 200_000;
 const MOST_REGISTERS: usize = 1_000;
 const MOST_NODES: usize = 40_000;
+
+/// Guards that still fail after so many versions have no feedback to learn from.
+const MOST_MISSES_AT_A_PLACE: usize = 3;
 
 /// How far a compilation trusts the feedback.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +65,23 @@ pub struct Request {
     pub registers: Vec<Kinds>,
     /// A loop for each earlier version that was replaced because a guard before that loop failed.
     pub missed_loops: Vec<Place>,
+    /// The same for each other guard, by the place that it left to.
+    pub missed_places: Vec<Place>,
+    /// Whether it may rely on what fields have held.
+    pub relies_on_contents: bool,
+}
+
+impl Request {
+    pub fn first(entry: Place, registers: Vec<Kinds>) -> Request {
+        Request {
+            entry,
+            trust: Trust::Full,
+            registers,
+            missed_loops: Vec::new(),
+            missed_places: Vec::new(),
+            relies_on_contents: true,
+        }
+    }
 }
 
 /// A graph, and what was done to make it.
@@ -91,6 +111,8 @@ struct Scope {
     analysis: Rc<Analysis>,
     registers: Vec<Id>,
     pc: usize,
+    /// That of the instruction being built.
+    trust: Trust,
     /// The caller, waiting at the call.
     parent: Option<StateId>,
     context: Inherited,
@@ -148,7 +170,7 @@ pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
         checkpoint: None,
         journal: Journal::default(),
         analyses: FxHashMap::from_iter([(code.function, analysis.clone())]),
-        scope: Scope::new(code, analysis, registers, 1.0),
+        scope: Scope::new(code, analysis, registers, 1.0, request.trust),
         callers: Vec::new(),
         inlined: Vec::new(),
         inlined_size: 0,
@@ -166,13 +188,20 @@ fn fits(code: &Code) -> bool {
 }
 
 impl Scope {
-    fn new(code: Rc<Code>, analysis: Rc<Analysis>, registers: Vec<Id>, frequency: f32) -> Scope {
+    fn new(
+        code: Rc<Code>,
+        analysis: Rc<Analysis>,
+        registers: Vec<Id>,
+        frequency: f32,
+        trust: Trust,
+    ) -> Scope {
         Scope {
             scale: frequency / code.ops[0].feedback.x.get().max(1) as f32,
             code,
             analysis,
             registers,
             pc: 0,
+            trust,
             parent: None,
             context: Inherited::default(),
             pending: BTreeMap::new(),
@@ -219,6 +248,13 @@ impl Builder<'_> {
             self.add(Op::Guard(true, limit), &[roomy]);
         }
         self.graph.blocks[Graph::ENTRY].end = End::Jump(body, Vec::new());
+    }
+
+    /// That of the instruction at hand.
+    fn local_trust(&self) -> Trust {
+        let place = self.checkpoint.map_or(self.place(), |state| self.graph.states[state].place);
+        let misses = self.request.missed_places.iter().filter(|missed| **missed == place).count();
+        if misses >= MOST_MISSES_AT_A_PLACE { Trust::None } else { self.request.trust }
     }
 
     fn add(&mut self, op: Op, args: &[Id]) -> Id {

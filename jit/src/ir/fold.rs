@@ -38,6 +38,7 @@ impl Graph {
             }
             Op::AllocateList | Op::Snapshot => Type::of(Kinds::LIST),
             Op::AllocateDict => Type::of(Kinds::DICT),
+            Op::Select(Repr::Word) => self[args[1]].ty.union(self[args[2]].ty),
             Op::Number => Type::of(Kinds::NUMBER),
             Op::Helper(helper) => Type::of(helper.result),
             Op::Call(_) => Type::of(Kinds::ANY | Kinds::SENTINEL),
@@ -57,6 +58,7 @@ impl Graph {
             (Op::Box, Op::Unbox(_)) | (Op::Not, Op::Not) | (Op::Bits, Op::FromBits(_)) => inner,
             (Op::Unbox(repr), Op::Box) => inner.filter(|inner| self[*inner].repr == repr),
             (Op::Unbox(Repr::Float), Op::Number) => Some(first.args[1]),
+            (Op::Select(_), Op::Flag(holds)) => Some(args[if holds { 1 } else { 2 }]),
             (Op::Box, Op::Integer(int)) => Some(self.word(Value::checked_int(int)?)),
             (Op::Box, Op::Real(bits)) => Some(self.word(Value::small_float(f64::from_bits(bits))?)),
             (Op::Box, Op::Flag(flag)) => Some(self.word(Value::bool(flag))),

@@ -185,6 +185,8 @@ pub struct Graph {
     /// The first is the entry.
     pub blocks: PrimaryMap<BlockId, Block>,
     pub states: PrimaryMap<StateId, State>,
+    /// Where a constant key is looked for first.
+    pub key_positions: FxHashMap<Value, u32>,
     pub plain_records: Vec<PlainRecord>,
     /// Closed bounds that a pass has found for a Float.
     pub spans: FxHashMap<Id, [f64; 2]>,

@@ -2,10 +2,11 @@
 
 use std::mem::offset_of;
 
+use aipo_vm::Value;
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers;
-use aipo_vm::object::key::HASH_MULTIPLIER;
+use aipo_vm::object::key::{HASH_MULTIPLIER, hash_word};
 use aipo_vm::object::string::StringCell;
 use aipo_vm::object::table::{Entry, TableCell};
 use aipo_vm::value::Tag;
@@ -64,10 +65,18 @@ impl Lowering<'_> {
     /// a branch, so a short one reads the table's cell in place of its own.
     fn key_and_hash(
         &mut self,
-        word: clif::Value,
+        (word, constant): (clif::Value, Option<Value>),
         table: clif::Value,
         is_long: Option<clif::Value>,
     ) -> (clif::Value, clif::Value) {
+        match constant {
+            Some(key) if key.has_tag(Tag::STRING) => {
+                let cell = self.address(key.payload() as usize);
+                return self.twin_and_hash(cell);
+            }
+            Some(key) => return (word, self.int(hash_word(key).into())),
+            None => {}
+        }
         let high = self.code.ins().ushr_imm_u(word, 32);
         let folded = self.code.ins().bxor(word, high);
         let product = self.code.ins().imul_imm_u(folded, HASH_MULTIPLIER as i64);
@@ -75,13 +84,34 @@ impl Lowering<'_> {
         let Some(is_long) = is_long else { return (word, hash) };
         let own = self.cell(word);
         let cell = self.code.ins().select(is_long, own, table);
-        let (bytes, stored_hash) = (
-            self.read(Width::Full, cell, offset_of!(StringCell, bytes)),
-            self.read(Width::Half, cell, offset_of!(Header, id)),
-        );
-        let twin = self.code.ins().iadd_imm_s(bytes, -(size_of::<StringCell>() as i64));
-        let twin = self.tagged(Tag::STRING, twin);
+        let (twin, stored_hash) = self.twin_and_hash(cell);
         (self.code.ins().select(is_long, twin, word), self.code.ins().select(is_long, stored_hash, hash))
+    }
+
+    fn twin_and_hash(&mut self, cell: clif::Value) -> (clif::Value, clif::Value) {
+        let bytes = self.read(Width::Full, cell, offset_of!(StringCell, bytes));
+        let twin = self.code.ins().iadd_imm_s(bytes, -(size_of::<StringCell>() as i64));
+        (self.tagged(Tag::STRING, twin), self.read(Width::Half, cell, offset_of!(Header, id)))
+    }
+
+    /// A Dict that serves as a record has each key where its literal put it.
+    fn try_position(&mut self, table: clif::Value, key: clif::Value, position: u32, done: clif::Block) {
+        let (used, elsewhere) =
+            (self.read(Width::Half, table, offset_of!(TableCell, used)), self.new_block());
+        let is_used = self.code.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, used, i64::from(position));
+        self.unless_zero(is_used, elsewhere, &[]);
+        let (entries, offset) = (
+            self.read(Width::Full, table, offset_of!(TableCell, entries)),
+            position as usize * size_of::<Entry>(),
+        );
+        let (entry, stored) = (
+            self.code.ins().iadd_imm_u(entries, offset as i64),
+            self.read(Width::Word, entries, offset + offset_of!(Entry, key)),
+        );
+        let same = self.code.ins().icmp(IntCC::Equal, stored, key);
+        self.code.ins().brif(same, done, &[entry.into()], elsewhere, &[]);
+        self.cold = true;
+        self.switch_to(elsewhere, true);
     }
 
     /// Probes for a key that matches by its word, or by that of its twin. Another word with the
@@ -89,10 +119,14 @@ impl Lowering<'_> {
     pub(super) fn find_entry(&mut self, table: Id, key_id: Id) -> clif::Value {
         let (cell, original) = (self.value(table), self.value(key_id));
         let [probe, differs, other, general, done] = [(); 5].map(|()| self.new_block());
-        let may_be_long = self.graph.kinds(key_id).overlaps(Kinds::STRING)
-            && self.graph.as_word(key_id).is_none_or(|key| key.is_object());
+        let (constant, was_cold) = (self.graph.as_word(key_id), self.cold);
+        if let Some(&position) = constant.and_then(|key| self.graph.key_positions.get(&key)) {
+            self.try_position(cell, original, position, done);
+        }
+        let may_be_long =
+            self.graph.kinds(key_id).overlaps(Kinds::STRING) && constant.is_none_or(|key| key.is_object());
         let is_long = may_be_long.then(|| self.has_tag(original, Tag::STRING));
-        let (key, hash) = self.key_and_hash(original, cell, is_long);
+        let (key, hash) = self.key_and_hash((original, constant), cell, is_long);
         let mask = self.read(Width::Half, cell, offset_of!(TableCell, mask));
         let slots = self.read(Width::Full, cell, offset_of!(TableCell, slots));
         let entries = self.read(Width::Full, cell, offset_of!(TableCell, entries));
@@ -132,6 +166,7 @@ impl Lowering<'_> {
         let result = self.call_preserving(helpers::find_entry_in as *const (), &[cell, original]);
         let entry = self.read(Width::Full, result, 0);
         self.code.ins().jump(done, &[entry.into()]);
+        self.cold = was_cold;
         self.switch_to(done, false);
         self.new_param(done, types::I64)
     }

@@ -20,7 +20,8 @@ pub fn run(graph: &mut Graph) {
         boxes.chain(block.end.values()).for_each(|value| _ = boxed.insert(*value));
     }
     let written = graph.states.values().flat_map(|state| &state.writes).flat_map(|write| &write.1);
-    written.for_each(|value| _ = boxed.insert(*value));
+    let float_of = |value: Id| if graph[value].op == Op::Box { graph[value].args[0] } else { value };
+    written.for_each(|value| _ = boxed.insert(float_of(graph.root(*value))));
 
     for block in order {
         let (mut implied, mut state) = (FxHashSet::default(), None);

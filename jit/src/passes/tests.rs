@@ -9,7 +9,7 @@ use aipo_vm::{Host, Options, Vm};
 
 use super::PIPELINE;
 use crate::Jit;
-use crate::build::{Request, Trust, build};
+use crate::build::{Request, build};
 use crate::ir::Graph;
 use crate::ir::cfg::Cfg;
 
@@ -23,12 +23,7 @@ fn graph_of(source: &str) -> Graph {
     let options = Options { tier: Some(Box::new(never_hot)), ..Options::default() };
     let mut vm = Vm::new(program, Host::new(Box::new(std::io::sink()), false), options);
     vm.run_main().unwrap();
-    let request = Request {
-        entry: Place { function, pc: 0 },
-        trust: Trust::Full,
-        registers: Vec::new(),
-        missed_loops: Vec::new(),
-    };
+    let request = Request::first(Place { function, pc: 0 }, Vec::new());
     build(&mut vm, &request).unwrap().graph
 }
 
@@ -79,6 +74,19 @@ fn invariant_guards_and_loads_leave_the_loop() {
         }
         subject(P{x: 1})";
     assert_changes("hoist", source, &[("load Field", 1, 0), ("load Identity", 1, 0)]);
+}
+
+#[test]
+fn a_row_and_its_bounds_check_leave_a_loop_that_stores_to_it() {
+    let source = "fn subject(rows, i, n) { repeat n as j { rows[i][j] += 1 } }\nsubject([[1, 2, 3]], 0, 3)";
+    assert_changes("hoist", source, &[("load Element", 2, 1)]);
+    assert_changes("ranges", source, &[("guard", 4, 2)]);
+}
+
+#[test]
+fn a_minimum_needs_no_branch() {
+    let source = "fn subject(a, b) { return 2 * math.min(a + 1, b) + 1 }\nsubject(1, 5)\nsubject(5, 1)";
+    assert_changes("selects", source, &[("branch", 1, 0), ("select", 0, 1)]);
 }
 
 #[test]

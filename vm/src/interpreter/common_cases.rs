@@ -180,14 +180,19 @@ pub fn entry(dict: Value, key: Value) -> Option<*mut Entry> {
     Some(find_entry(dict, key)).filter(|entry| !entry.is_null())
 }
 
+#[inline(always)]
+pub fn entry_value(dict: Value, key: Value) -> Option<Value> {
+    // SAFETY: the entry was just found.
+    entry(dict, key).map(|entry| unsafe { (*entry).value })
+}
+
 /// An element of a List by a position, or a Dict's value.
 #[inline(always)]
 pub fn element<const PROFILE: bool>(at: Cursor, op: Compute<impl Fetch>) -> Option<()> {
     let (object, index) = (at.frame.get(op.a), op.b.fetch(at.frame));
     let found = match object.as_list() {
         Some(list) => list.get(index.as_int()? as usize),
-        // SAFETY: the entry was just found.
-        None => entry(object, index).map(|entry| unsafe { (*entry).value }),
+        None => entry_value(object, index),
     };
     let value = found.filter(|value| !value.is_failure())?;
     if PROFILE {

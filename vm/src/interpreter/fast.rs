@@ -6,7 +6,7 @@
 use aipo_compiler::hir::{BinaryOp, FuncId, UnaryOp};
 
 use super::common_cases::{
-    Fetch, arithmetic, both_ints, comparison, element, entry, field, note_arguments, note_result,
+    Fetch, arithmetic, both_ints, comparison, element, entry, entry_value, field, note_arguments, note_result,
 };
 use super::{Context, Cursor, Flow, Frame};
 use crate::bytecode::{CallSite, Instr, Mode, Out, Reg, Test};
@@ -385,10 +385,18 @@ impl Vm {
                         load!(dst, value)
                     }
                 }
-                Instr::GetMember { dst, object, .. } => {
+                Instr::GetMember { dst, object, name, .. } => {
                     if let Some(instance) = frame.get(object).as_struct()
                         && let Some(index) = self.cached(at, instance.layout())
                         && let value = field::<PROFILE>(instance.value(), index as usize)
+                        && !value.is_failure()
+                    {
+                        load!(dst, value)
+                    }
+                    // The general path notes that the site has seen a Dict, and makes the key.
+                    if feedback.left.get().overlaps(Kinds::DICT)
+                        && let Some(value) =
+                            entry_value(frame.get(object), self.linked.names[name.as_u32() as usize])
                         && !value.is_failure()
                     {
                         load!(dst, value)

@@ -176,7 +176,7 @@ pub(super) fn likely_word_and_hash(key: Value) -> (Value, u32) {
 }
 
 #[inline(always)]
-pub(super) fn hash_word(word: Value) -> u32 {
+pub fn hash_word(word: Value) -> u32 {
     let folded = word.bits() ^ word.bits() >> 32;
     (folded.wrapping_mul(HASH_MULTIPLIER) >> 32) as u32
 }

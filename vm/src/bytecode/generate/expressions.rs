@@ -257,6 +257,7 @@ impl<'a> Generator<'a> {
         template.reserve(&mut self.vm.heap, pairs.len());
         for (key, _) in pairs {
             let key = self.constant(key).filter(|key| key.is_int() || key.is_string())?;
+            self.vm.linked.key_positions.entry(key).or_insert(template.len() as u32);
             template.insert(&mut self.vm.heap, key, Value::NONE).ok()?;
         }
         (template.len() == pairs.len()).then(|| self.vm.keep(template.value()))
