@@ -81,7 +81,8 @@ impl Type {
     }
 
     pub fn intersection(self, other: Type) -> Type {
-        let kinds = self.kinds & other.kinds;
+        let conflict = self.id.zip(other.id).is_some_and(|(a, b)| a != b);
+        let kinds = (self.kinds & other.kinds) - if conflict { Type::IDENTIFIED } else { Kinds::EMPTY };
         Type { kinds, id: self.id.or(other.id).filter(|_| kinds.overlaps(Type::IDENTIFIED)) }
     }
 }
