@@ -21,6 +21,7 @@ const ENGINES: &[(&str, &[&str])] = &[
     ("interp", &["--no-jit"]),
     ("eager", &["--jit-threshold", "0", "--jit-stats"]),
     ("warm", &["--jit-threshold", "2"]),
+    ("late", &["--jit-threshold", "13"]),
     ("gc-stress", &["--no-jit", "--gc-stress"]),
     ("native-gc-stress", &["--jit-threshold", "1", "--gc-stress"]),
     ("failing-guards", &["--jit-threshold", "1", "--fail-guards", "7"]),

@@ -4,7 +4,7 @@
 
 use std::fmt::Write;
 
-use aipo_compiler::hir::{Kind, Program};
+use aipo_compiler::hir::{Kind, Program, Symbol};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -51,11 +51,24 @@ struct Step {
 /// The outermost containers are searched one by one, and only deeper ones go in a hash set.
 const SCANNED_STEPS: usize = 8;
 
+/// Such a struct, as most payloads of Failures are, has a short display that needs no stack.
+fn is_flat(instance: Struct) -> bool {
+    !instance.is_opaque() && instance.fields().all(|field| !field.is_object())
+}
+
 impl Printer<'_> {
+    #[inline(always)]
     fn print(&mut self, root: Value) -> Outcome<()> {
-        if self.write_leaf(root) {
-            return Ok(());
+        if let Some(instance) = root.as_struct().filter(|instance| is_flat(*instance)) {
+            self.write_flat(instance);
+        } else if !self.write_leaf(root) {
+            return self.walk(root);
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn walk(&mut self, root: Value) -> Outcome<()> {
         let start = self.out.len();
         let mut next_check = start + MAX_LENGTH;
         let mut path = SmallVec::<[Step; SCANNED_STEPS]>::new();
@@ -92,6 +105,28 @@ impl Printer<'_> {
         Ok(())
     }
 
+    fn write_flat(&mut self, instance: Struct) {
+        let ty = &self.program.types[instance.type_id()];
+        self.out.push_str(&ty.name);
+        self.out.push('{');
+        for (position, (field, value)) in ty.fields.iter().zip(instance.fields()).enumerate() {
+            self.write_before_part(position, Some(field.name));
+            self.write_leaf(value);
+        }
+        self.out.push('}');
+    }
+
+    #[inline(always)]
+    fn write_before_part(&mut self, position: usize, label: Option<Symbol>) {
+        if position > 0 {
+            self.out.push_str(", ");
+        }
+        if let Some(name) = label {
+            self.out.push_str(&self.program.symbols[name]);
+            self.out.push_str(": ");
+        }
+    }
+
     fn open(&mut self, container: Value) -> Step {
         match container.kind() {
             Kind::List => self.out.push('['),
@@ -125,12 +160,7 @@ impl Printer<'_> {
             label = Some(self.program.types[instance.type_id()].fields.get(step.written)?.name);
             instance.field(step.written)
         };
-        if step.written > 0 {
-            self.out.push_str(", ");
-        }
-        if let Some(name) = label {
-            self.out.extend([&self.program.symbols[name], ": "]);
-        }
+        self.write_before_part(step.written, label);
         step.written += 1;
         Some(part)
     }
