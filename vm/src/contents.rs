@@ -83,8 +83,7 @@ impl Vm {
         let (table, row) = holder.position();
         match self.linked.contents.0[table].get(row).and_then(|slots| slots.get(index)) {
             Some(slot) => slot.content,
-            // Code that is compiled without feedback may assume nothing.
-            None if self.is_profiling() && self.threshold() > 0 => Content::default(),
+            None if self.has_feedback() => Content::default(),
             None => Content::ANY,
         }
     }

@@ -45,6 +45,10 @@ impl Kinds {
     /// Only in feedback: some String lay in its word.
     pub const SHORT: Kinds = Kinds(Kinds::NEGATIVE.0 << 1);
 
+    /// Only in feedback: some List was [packed](crate::object::list), and some was not.
+    pub const PACKED: Kinds = Kinds(Kinds::SHORT.0 << 1);
+    pub const UNPACKED: Kinds = Kinds(Kinds::PACKED.0 << 1);
+
     pub const NUMBER: Kinds = Kinds(Kinds::INT.0 | Kinds::FLOAT.0);
     pub const CALLABLE: Kinds = Kinds(Kinds::FUNCTION.0 | Kinds::TYPE.0);
     /// The kinds that `each` locks.

@@ -60,9 +60,9 @@ impl Vm {
     #[cold]
     fn first_layout(&self, instance: Struct) -> Layout {
         let ty = &self.program.types[instance.type_id()];
-        // Code that is compiled without feedback could not know which shape to expect.
+
         let eligible =
-            ty.form == TypeForm::Struct && !ty.has_init && ty.invariant.is_none() && self.threshold() > 0;
+            ty.form == TypeForm::Struct && !ty.has_init && ty.invariant.is_none() && self.has_feedback();
         let floats = instance.fields().map(|field| eligible && field.is_small_float());
         Some(instance.shape().with_bare(floats))
             .filter(|shape| *shape != instance.shape())

@@ -21,6 +21,9 @@ pub const NARROW_LIMIT: i64 = 1 << 30;
 /// The same for Floats of a lesser magnitude than this, which are tame: 2^513.
 pub const TAME_LIMIT: f64 = f64::from_bits(0x600 << 52);
 
+/// Floats of a lesser magnitude than this are modest, and may be packed in a List: 2^257.
+pub const MODEST_LIMIT: f64 = f64::from_bits(0x500 << 52);
+
 /// The bit patterns of a word.
 pub mod encoding {
     pub const INT_SHIFT: u32 = 10;
@@ -29,6 +32,8 @@ pub mod encoding {
     pub const FLOAT_MASK: u64 = 0x1FF;
     /// A Float is tame if its word has one of these bits.
     pub const TAME_MASK: u64 = 0x180;
+    /// A Float is modest if the bits of its word under [`FLOAT_MASK`] make at least this.
+    pub const LEAST_MODEST: u64 = 0xC0;
     pub const TAGGED: u64 = 0x200;
     pub const TAG_SHIFT: u32 = 10;
     pub const PAYLOAD_SHIFT: u32 = 16;
@@ -242,8 +247,13 @@ impl Value {
 
     /// A Float that fits a word: finite, and below 2^1021 in magnitude. See `Heap::float`.
     pub const fn small_float(float: f64) -> Option<Value> {
-        let word = Value(float.to_bits().rotate_left(FLOAT_ROTATION) ^ FLOAT_MASK);
+        let word = Value::fitting_float(float);
         if word.is_small_float() { Some(word) } else { None }
+    }
+
+    /// One that is known to fit a word.
+    pub(crate) const fn fitting_float(float: f64) -> Value {
+        Value(float.to_bits().rotate_left(FLOAT_ROTATION) ^ FLOAT_MASK)
     }
 
     pub const fn bool(flag: bool) -> Value {
@@ -268,6 +278,10 @@ impl Value {
 
     pub const fn is_small_float(self) -> bool {
         self.0 & FLOAT_MASK != 0
+    }
+
+    pub const fn is_modest_float(self) -> bool {
+        self.0 & FLOAT_MASK >= LEAST_MODEST
     }
 
     pub const fn has_tag(self, tag: Tag) -> bool {

@@ -17,6 +17,7 @@ use crate::journal::Journal;
 use crate::limits::{Limits, Watch};
 use crate::link::Linked;
 use crate::native::{Native, Tier};
+use crate::object::list::Packing;
 use crate::object::{List, Task};
 use crate::primitives::regex::Patterns;
 use crate::tasks::{self, Tasks};
@@ -91,6 +92,9 @@ impl Vm {
             watch: Watch::new(options.limits),
             patterns: Patterns::default(),
         });
+        if vm.has_feedback() {
+            vm.heap.packing = Packing::Allowed;
+        }
         vm.link();
         vm
     }

@@ -316,11 +316,11 @@ impl Builder<'_> {
         Ok(self.after(position, token))
     }
 
-    /// The arguments of the location of a List's element or of a byte.
-    fn element(&mut self, object: Id, index: Id, case: Indexed) -> Path<[Id; 3]> {
-        let (kinds, length, start) = match case {
-            Indexed::Bytes => (Kinds::BYTES, Location::BytesLength, Location::BytesStart),
-            _ => (Kinds::LIST, Location::ListLength, Location::ListItems),
+    /// A List or Bytes, and the position of an element.
+    fn element(&mut self, object: Id, index: Id, case: Indexed) -> Path<[Id; 2]> {
+        let (kinds, length) = match case {
+            Indexed::Bytes => (Kinds::BYTES, Location::BytesLength),
+            _ => (Kinds::LIST, Location::ListLength),
         };
         let (object, mut position) =
             (self.require_kinds(object, kinds)?, self.require_unboxed(index, Repr::Int)?);
@@ -328,7 +328,7 @@ impl Builder<'_> {
         if case == Indexed::ListBackward {
             position = self.add(Op::Int(IntOp::Add), &[position, length]);
         }
-        Ok([object, self.require_within(position, length)?, self.load(start, &[object])])
+        Ok([object, self.require_within(position, length)?])
     }
 
     /// The address of a key's entry, or 0. If only structs were `seen`, it must be a unit variant.
@@ -371,20 +371,25 @@ impl Builder<'_> {
         self.add(Op::FromBits(tag.kinds()), &[bits])
     }
 
+    pub(super) fn byte_at(&mut self, bytes: Id, position: Id) -> Id {
+        let args = [bytes, position, self.load(Location::BytesStart, &[bytes])];
+        let byte = self.load(Location::ByteElement, &args);
+        self.tagged(Tag::BYTE, byte)
+    }
+
     fn read_indexed(&mut self, object: Id, index: Id, case: Indexed) -> Path<Id> {
         Ok(match case {
             Indexed::List | Indexed::ListBackward => {
-                let element = self.element(object, index, case)?;
-                self.add(Op::Load(Location::Element, STORABLE | Kinds::ABSENT), &element)
+                let [list, position] = self.element(object, index, case)?;
+                self.list_element(list, position, STORABLE | Kinds::ABSENT)?
             }
             Indexed::Dict | Indexed::DictByUnit => {
                 let dict = self.require_kinds(object, Kinds::DICT)?;
                 self.dict_value(dict, index, case)?
             }
             Indexed::Bytes => {
-                let element = self.element(object, index, case)?;
-                let byte = self.load(Location::ByteElement, &element);
-                self.tagged(Tag::BYTE, byte)
+                let [bytes, position] = self.element(object, index, case)?;
+                self.byte_at(bytes, position)
             }
             Indexed::AsciiText => self.ascii_character(object, index)?,
             Indexed::AnyText => {
@@ -458,16 +463,17 @@ impl Builder<'_> {
                     this.add(Op::Store(Location::EntryValue), &[dict, entry, value]);
                 }
                 Indexed::Bytes => {
-                    let [bytes, position, start] = this.element(object, index, case)?;
+                    let [bytes, position] = this.element(object, index, case)?;
+                    let start = this.load(Location::BytesStart, &[bytes]);
                     let byte = this.whole(value, if stored == Kinds::BYTE { stored } else { Kinds::INT })?;
                     let limit = this.graph.int(256);
                     let byte = this.require_within(byte, limit)?;
                     this.add(Op::Store(Location::ByteElement), &[bytes, position, start, byte]);
                 }
                 _ => {
-                    let [list, position, items] = this.element(object, index, case)?;
+                    let [list, position] = this.element(object, index, case)?;
                     this.require_distinct(list, value)?;
-                    this.add(Op::Store(Location::Element), &[list, position, items, value]);
+                    this.set_list_element(list, position, value)?;
                 }
             }
             this.next()

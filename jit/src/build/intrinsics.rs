@@ -5,14 +5,14 @@ use aipo_vm::Value;
 use aipo_vm::bytecode::{CallSite, Mode};
 use aipo_vm::interpreter::Context;
 use aipo_vm::kinds::Kinds;
-use aipo_vm::object::MAX_LENGTH;
+
 use aipo_vm::object::record::UNFINISHED;
 use aipo_vm::value::{Shape, Tag};
 
 use super::access::{PLAIN_KEYS, STORABLE};
 use super::text::Side;
 use super::{Builder, Ended, Path, Trust};
-use crate::ir::{Comparison, FloatOp, Id, IntOp, Location, Op, Repr, Rounding, TextPart, Width};
+use crate::ir::{FloatOp, Id, IntOp, Location, Op, Repr, Rounding, TextPart, Width};
 
 const LOW_32: i64 = u32::MAX as i64;
 const TABLES: Kinds = Kinds(Kinds::DICT.0 | Kinds::SET.0);
@@ -185,34 +185,11 @@ impl Builder<'_> {
         Ok(self.boxed(bound))
     }
 
-    fn require_unlocked(&mut self, collection: Id, kinds: Kinds) -> Path<Id> {
+    pub(super) fn require_unlocked(&mut self, collection: Id, kinds: Kinds) -> Path<Id> {
         let collection = self.require_kinds(collection, kinds)?;
         let locks = self.load(Location::Locks, &[collection]);
         let unlocked = self.is_null(locks);
         self.guard(unlocked, true).map(|_| collection)
-    }
-
-    fn list_add(&mut self, list: Id, value: Id) -> Path<Id> {
-        let list = self.require_unlocked(list, Kinds::LIST)?;
-        let (length, limit) = (self.load(Location::ListLength, &[list]), self.graph.int(MAX_LENGTH as i64));
-        let short = self.compare(Comparison::Less, length, limit);
-        self.guard(short, true)?;
-        self.add(Op::Reserve, &[list, length]);
-        let items = self.load(Location::ListItems, &[list]);
-        self.add(Op::Store(Location::Element), &[list, length, items, value]);
-        let length = self.int_with(IntOp::Add, length, 1);
-        self.add(Op::Store(Location::ListLength), &[list, length]);
-        Ok(self.graph.word(Value::NONE))
-    }
-
-    fn list_remove_last(&mut self, list: Id) -> Path<Id> {
-        let list = self.require_unlocked(list, Kinds::LIST)?;
-        let length = self.load(Location::ListLength, &[list]);
-        let last = self.int_with(IntOp::Subtract, length, 1);
-        let args = [list, self.require_within(last, length)?, self.load(Location::ListItems, &[list])];
-        let element = self.add(Op::Load(Location::Element, STORABLE), &args);
-        self.add(Op::Store(Location::ListLength), &[list, last]);
-        Ok(element)
     }
 
     fn dict_has(&mut self, args: &[Id], keys: Kinds) -> Path<Id> {

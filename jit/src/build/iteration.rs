@@ -137,20 +137,10 @@ impl Builder<'_> {
             if kind == Kinds::DICT || kind == Kinds::SET {
                 return this.enter_entry(walk, subject, position);
             }
-            let mut read = |start, location| {
-                let args = [subject, position, this.load(start, &[subject])];
-                this.add(
-                    Op::Load(location, if location == Location::Element { STORABLE } else { Kinds::INT }),
-                    &args,
-                )
-            };
             let item = match kind {
                 Kinds::RANGE => this.boxed(position),
-                Kinds::LIST => read(Location::ListItems, Location::Element),
-                Kinds::BYTES => {
-                    let byte = read(Location::BytesStart, Location::ByteElement);
-                    this.tagged(Tag::BYTE, byte)
-                }
+                Kinds::LIST => this.list_element(subject, position, STORABLE)?,
+                Kinds::BYTES => this.byte_at(subject, position),
                 _ => {
                     let (byte, limit) = (this.text_byte(subject, position), this.graph.int(0x80));
                     let ascii = this.require_within(byte, limit)?;

@@ -16,6 +16,7 @@ mod instructions;
 mod intrinsics;
 mod iteration;
 mod journal;
+mod lists;
 mod splitting;
 mod text;
 mod wholes;

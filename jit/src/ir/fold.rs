@@ -3,7 +3,7 @@
 use aipo_vm::Value;
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
-use aipo_vm::value::{MAX_INT, NARROW_LIMIT, Tag};
+use aipo_vm::value::{MAX_INT, MODEST_LIMIT, NARROW_LIMIT, Tag};
 
 use super::{Comparison, FloatOp, Graph, Id, IntOp, Location, Op, Repr, Type};
 
@@ -70,6 +70,7 @@ impl Graph {
             (Op::Load(Location::Fixed(index) | Location::FixedFloat(index), _), Op::Allocate(_)) => {
                 first.args.get(index as usize).copied().filter(|field| self[*field].repr == op.repr())
             }
+            (Op::Load(Location::ListFlags, _), _) => self.is_never_packed(args[0]).then(|| self.int(0)),
             (Op::Load(Location::Identity, _), _) => Some(self.int(self[args[0]].ty.id?.into())),
             (Op::Int(operator), _) => self.fold_int(operator, args[0], args[1]),
             (Op::Float(operator), _) => self.fold_float(operator, args),
@@ -114,6 +115,7 @@ impl Graph {
             Op::ProductFits => Some(
                 self.as_int(first)?.checked_mul(self.as_int(args[1])?).and_then(Value::checked_int).is_some(),
             ),
+            Op::IsModest => Some(self.as_float(first)?.abs() < MODEST_LIMIT),
             Op::FitsWord => Some(Value::small_float(self.as_float(first)?).is_some()),
             _ => None,
         }

@@ -78,6 +78,15 @@ pub enum TextPart {
     Length,
 }
 
+/// How a List holds its elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Words,
+    Floats,
+    /// As its flags say. The value is a word.
+    Either,
+}
+
 /// Unless it says otherwise, a location's one argument is the word of its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
@@ -113,8 +122,10 @@ pub enum Location {
     Locks,
     ListLength,
     ListItems,
+    /// For the one that says it is packed.
+    ListFlags,
     /// `(List, position, items)`.
-    Element,
+    Element(Form),
     TableSize,
     /// Its entries and gaps.
     TableUsed,
@@ -145,8 +156,8 @@ impl Location {
             TableFlags | TableSize | TableUsed | EntryKey | EntryValue => Effects::TABLES,
             TableEntries => Effects::TABLES | Effects::STORAGE,
             Locks => Effects::LOCKS,
-            ListLength | Element | BytesLength | ByteElement => Effects::SEQUENCES,
-            ListItems | BytesStart => Effects::STORAGE,
+            ListLength | Element(_) | BytesLength | ByteElement => Effects::SEQUENCES,
+            ListItems | ListFlags | BytesStart => Effects::STORAGE,
         }
     }
 
@@ -155,25 +166,30 @@ impl Location {
         use Location::*;
         match self {
             Global(_) | Runtime(..) => 0,
-            Element | EntryKey | EntryValue | ByteElement | TextByte => 2,
+            Element(_) | EntryKey | EntryValue | ByteElement | TextByte => 2,
             _ => 1,
         }
+    }
+
+    /// Whether the two may be the same memory.
+    pub fn overlaps(self, other: Location) -> bool {
+        self == other || matches!((self, other), (Location::Element(_), Location::Element(_)))
     }
 
     pub fn names_object(self) -> bool {
         !matches!(self, Location::Global(_) | Location::Runtime(..) | Location::Routine(_))
     }
 
-    /// Rather than in a buffer of the object.
-    pub fn lies_in_cell(self) -> bool {
-        self.identifying_args() == 1
+    /// Rather than only a buffer of the object.
+    pub fn involves_cell(self) -> bool {
+        self.identifying_args() == 1 || self == Location::Element(Form::Either)
     }
 
     pub fn width(self) -> Width {
         use Location::*;
         match self {
             Runtime(_, width) => width,
-            FixedFloat(_) => Width::Float,
+            FixedFloat(_) | Element(Form::Floats) => Width::Float,
             Field { shape, index } if Shape(shape).is_bare(index as usize) => Width::Float,
             Global(_)
             | Fixed(_)
@@ -181,13 +197,13 @@ impl Location {
             | Cell
             | Journal { .. }
             | Origin
-            | Element
+            | Element(_)
             | EntryKey
             | EntryValue => Width::Word,
             ListItems | TableEntries | BytesStart | LongText(TextPart::Start) => Width::Full,
             Routine(_) | Identity | Locks | ListLength | TableSize | TableUsed | BytesLength
             | LongText(_) => Width::Half,
-            StructFlags | Marks | TableFlags | ByteElement | TextByte => Width::Byte,
+            StructFlags | Marks | ListFlags | TableFlags | ByteElement | TextByte => Width::Byte,
         }
     }
 
@@ -203,7 +219,7 @@ impl Location {
     pub fn offset(self) -> usize {
         use Location::*;
         match self {
-            Global(_) | Runtime(..) | Element | ByteElement | TextByte => 0,
+            Global(_) | Runtime(..) | Element(_) | ByteElement | TextByte => 0,
             Fixed(index) | FixedFloat(index) | Field { index, .. } | Journal { index, .. } => {
                 field_offset(index)
             }
@@ -211,7 +227,7 @@ impl Location {
             Cell => field_offset(0),
             Origin => field_offset(aipo_vm::object::Failure::ORIGIN),
             Identity | Locks => offset_of!(Header, id),
-            StructFlags | Marks | TableFlags => offset_of!(Header, flags),
+            StructFlags | Marks | ListFlags | TableFlags => offset_of!(Header, flags),
             ListLength => offset_of!(ListCell, length),
             ListItems => offset_of!(ListCell, items),
             TableSize => offset_of!(TableCell, live),

@@ -16,7 +16,7 @@ use aipo_vm::kinds::Kinds;
 use aipo_vm::native::{Cause, Inherited};
 use aipo_vm::value::Shape;
 use cranelift_entity::{PrimaryMap, entity_impl};
-pub use location::{Effects, Location, TextPart, Width};
+pub use location::{Effects, Form, Location, TextPart, Width};
 pub use op::{Comparison, FloatOp, Helper, IntOp, Op, Rounding};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -301,6 +301,12 @@ impl Graph {
             id = self[id].args[0];
         }
         id
+    }
+
+    /// Whether a List is a literal with elements.
+    pub fn is_never_packed(&self, list: Id) -> bool {
+        let node = &self[self.root(list)];
+        node.op == Op::AllocateList && !node.args.is_empty()
     }
 
     pub fn as_word(&self, id: Id) -> Option<Value> {

@@ -145,6 +145,8 @@ pub enum Op {
     FloatCompare(Comparison),
     /// `(float)`: it is finite, and fits a word.
     FitsWord,
+    /// `(float)`: it may be packed.
+    IsModest,
     ToFloat,
     /// `(float)`: it saturates.
     ToInt(Rounding),
@@ -167,6 +169,8 @@ pub enum Op {
     Finish(u8),
     /// `(List, its length)`: makes room for one more element. Gives a token.
     Reserve,
+    /// `(List, position, value)`: packs or unpacks the List, for a store of the value there. Gives a token.
+    Admit,
     /// `(table, Int, String or unit variant)`: the address of the key's entry, or 0.
     FindEntry,
 
@@ -199,8 +203,8 @@ impl Op {
             | IsSmall
             | IsTame
             | ProductFits => Repr::Bool,
-            FloatCompare(_) | FitsWord | StackHasRoom => Repr::Bool,
-            Anchor | Guard(..) | Store(_) | Finish(_) | Reserve => Repr::Token,
+            FloatCompare(_) | FitsWord | IsModest | StackHasRoom => Repr::Bool,
+            Anchor | Guard(..) | Store(_) | Finish(_) | Reserve | Admit => Repr::Token,
             Refine(repr, _) | Unbox(repr) | Select(repr) => repr,
             Load(location, _) => location.repr(),
         }
@@ -211,9 +215,8 @@ impl Op {
         use Op::*;
         match self {
             Load(location, _) => location.class().is_empty(),
-            Param | Register(..) | Anchor | Guard(..) | Store(_) | Allocate(_) | AllocateList | Reserve => {
-                false
-            }
+            Param | Register(..) | Anchor | Guard(..) | Store(_) | Allocate(_) | AllocateList | Reserve
+            | Admit => false,
             Snapshot | AllocateDict | NewEntry(_) | Finish(_) | FindEntry | Helper(_) | Call(_)
             | StackHasRoom => false,
             _ => true,
@@ -240,6 +243,7 @@ impl Op {
                 | Op::Store(_)
                 | Op::Finish(_)
                 | Op::Reserve
+                | Op::Admit
                 | Op::Helper(_)
                 | Op::Call(_)
         )
@@ -257,7 +261,9 @@ impl Op {
     /// The memory that it may change, other than the one location of a store.
     pub fn clobbers(self) -> Effects {
         match self {
-            Op::Allocate(_) | Op::AllocateList | Op::AllocateDict | Op::Reserve => Effects::STORAGE,
+            Op::Allocate(_) | Op::AllocateList | Op::AllocateDict | Op::Reserve | Op::Admit => {
+                Effects::STORAGE
+            }
             Op::Helper(helper) => helper.effects | Effects::STORAGE,
             Op::Finish(_) => Effects::CONSTRUCTION,
             Op::Call(_) => Effects::ALL,

@@ -142,6 +142,8 @@ impl Printer<'_> {
             Op::Allocate(bits) => format!("allocate {}", Header::from_bits(bits).id),
             Op::AllocateList => "allocate-list".into(),
             Op::Finish(_) => "finish".into(),
+            Op::Admit => "admit".into(),
+            Op::IsModest => "is-modest".into(),
             Op::Reserve => "reserve".into(),
             Op::AllocateDict => "allocate-dict".into(),
             Op::NewEntry(position) => format!("new-entry {position}"),

@@ -3,18 +3,19 @@
 use std::mem::offset_of;
 
 use aipo_vm::heap::{Header, Run, cell_size, size_class};
+use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers;
 
-use aipo_vm::object::list::{EMPTY_CAPACITY, INLINE_OFFSET, ListCell};
+use aipo_vm::object::list::{EMPTY_CAPACITY, INLINE_OFFSET, ListCell, NEVER_PACKED, PACKED};
 use aipo_vm::object::record::field_offset;
 use aipo_vm::object::table::{Entry, TableCell};
 use aipo_vm::value::Tag;
-use aipo_vm::value::encoding::{INT_MASK, TAGGED};
+use aipo_vm::value::encoding::{FLOAT_MASK, INT_MASK, LEAST_MODEST, TAGGED};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 
 use super::{Lowering, TRUSTED};
-use crate::ir::{Id, Location, Width};
+use crate::ir::{Form, Id, Location, Width};
 use crate::placement::needs_barrier;
 
 impl Lowering<'_> {
@@ -26,8 +27,9 @@ impl Lowering<'_> {
             }
             Location::Runtime(address, _) => self.address(address),
             Location::EntryKey | Location::EntryValue => self.value(args[1]),
-            Location::Element | Location::ByteElement | Location::TextByte => {
-                let (start, size) = (self.value(args[2]), if location == Location::Element { 8 } else { 1 });
+            Location::Element(_) | Location::ByteElement | Location::TextByte => {
+                let (start, size) =
+                    (self.value(args[2]), if let Location::Element(_) = location { 8 } else { 1 });
                 if let Some(position @ 0..0x100_0000) = self.graph.as_int(args[1]) {
                     return (start, (position * size) as i32);
                 }
@@ -61,14 +63,47 @@ impl Lowering<'_> {
 
     pub(super) fn load(&mut self, location: Location, args: &[Id]) -> clif::Value {
         let (base, offset) = self.locate(location, args);
-        self.read(location.width(), base, offset as usize)
+        let stored = self.read(location.width(), base, offset as usize);
+        if location != Location::Element(Form::Either) {
+            return stored;
+        }
+        let (list, word) = (self.value(args[0]), self.float_word(stored));
+        let is_packed = self.is_packed(list);
+        self.code.ins().select(is_packed, word, stored)
+    }
+
+    fn is_packed(&mut self, list: clif::Value) -> clif::Value {
+        let flags = self.read(Width::Byte, list, offset_of!(Header, flags));
+        self.masked(flags, PACKED.into(), IntCC::NotEqual, 0)
+    }
+
+    /// A packed List needs the helper for anything but a modest Float, and any other for a first such.
+    pub(super) fn admit(&mut self, args: &[Id]) {
+        let [list, position, value] = [0, 1, 2].map(|index| self.value(args[index]));
+        let mut changes = self.is_packed(list);
+        if self.graph.kinds(args[2]).overlaps(Kinds::FLOAT) {
+            let is_modest = self.masked(value, FLOAT_MASK, IntCC::UnsignedGreaterThanOrEqual, LEAST_MODEST);
+            let (differs, is_first) = (
+                self.code.ins().bxor(changes, is_modest),
+                self.code.ins().icmp_imm_u(IntCC::Equal, position, 0),
+            );
+            let matters = self.code.ins().bor(changes, is_first);
+            changes = self.code.ins().band(differs, matters);
+        }
+        self.seldom(changes, |this| _ = this.call_preserving(helpers::admit as *const (), &[list, value]));
     }
 
     pub(super) fn store(&mut self, id: Id, location: Location) {
         let args = &self.graph[id].args;
         let (stored, (base, offset)) = (args[args.len() - 1], self.locate(location, args));
         let value = self.value(stored);
-        self.write(location.width(), value, base, offset as usize);
+        let mut written = value;
+        if location == Location::Element(Form::Either) {
+            let (list, bits) = (self.value(args[0]), self.float_bits(value));
+            let is_packed = self.is_packed(list);
+            written = self.code.ins().select(is_packed, bits, value);
+        }
+        self.write(location.width(), written, base, offset as usize);
         if !needs_barrier(self.graph, id) {
             return;
         }
@@ -144,7 +179,8 @@ impl Lowering<'_> {
 
     pub(super) fn allocate_list(&mut self, items: &[Id]) -> clif::Value {
         let size = cell_size(INLINE_OFFSET + 8 * if items.is_empty() { EMPTY_CAPACITY } else { items.len() });
-        let cell = self.allocate(Header::new(Tag::LIST, 0, 0).bits(), size);
+        let flags = if items.is_empty() { 0 } else { NEVER_PACKED };
+        let cell = self.allocate(Header { flags, ..Header::new(Tag::LIST, 0, 0) }.bits(), size);
         let start = self.code.ins().iadd_imm_u(cell, INLINE_OFFSET as i64);
         const { assert!(offset_of!(ListCell, capacity) == offset_of!(ListCell, length) + 4) };
         let length_and_capacity = self.int((items.len() | ((size - INLINE_OFFSET) / 8) << 32) as i64);

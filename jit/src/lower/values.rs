@@ -3,7 +3,7 @@
 use aipo_vm::Value;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::value::encoding::*;
-use aipo_vm::value::{MAX_INT, NARROW_LIMIT, Tag};
+use aipo_vm::value::{MAX_INT, MODEST_LIMIT, NARROW_LIMIT, Tag};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 
@@ -18,6 +18,7 @@ impl Lowering<'_> {
             Op::Guard(wanted, state) => self.guard(node.args[0], wanted, state),
             Op::Store(location) => self.store(id, location),
             Op::Finish(flags) => self.finish(node.args[0], flags),
+            Op::Admit => self.admit(&node.args),
             Op::Reserve => self.reserve(node.args[0], node.args[1]),
             _ => return Some(self.result(id)),
         }
@@ -70,6 +71,10 @@ impl Lowering<'_> {
             Op::Call(function) => self.call_function(id, function),
             Op::StackHasRoom => self.stack_has_room(),
             Op::FitsWord => self.fits_word(node.args[0]),
+            Op::IsModest => {
+                let float = self.value(node.args[0]);
+                self.is_below(float, MODEST_LIMIT.to_bits())
+            }
             Op::Box => {
                 let raw = self.value(node.args[0]);
                 self.boxed(raw, self.graph[node.args[0]].repr)
@@ -117,8 +122,7 @@ impl Lowering<'_> {
             Op::Unbox(Repr::Int) => ins.sshr_imm_u(a, i64::from(INT_SHIFT)),
             Op::Unbox(Repr::Bool) => ins.icmp_imm_u(IntCC::Equal, a, Value::TRUE.bits() as i64),
             Op::Unbox(_) => {
-                let rotated = ins.bxor_imm_u(a, FLOAT_MASK as i64);
-                let bits = self.code.ins().rotr_imm_u(rotated, i64::from(FLOAT_ROTATION));
+                let bits = self.float_bits(a);
                 self.code.ins().bitcast(types::F64, MemFlagsData::new(), bits)
             }
             Op::Number => {
@@ -208,9 +212,24 @@ impl Lowering<'_> {
         if self.graph[id].repr == Repr::Word {
             return self.masked(float, FLOAT_MASK, IntCC::NotEqual, 0);
         }
+        self.is_below(float, FLOAT_MASK << 54)
+    }
+
+    /// Whether its magnitude is less than that of the Float with some bits.
+    fn is_below(&mut self, float: clif::Value, limit: u64) -> clif::Value {
         let bits = self.code.ins().bitcast(types::I64, MemFlagsData::new(), float);
         let magnitude = self.code.ins().ishl_imm_u(bits, 1);
-        self.code.ins().icmp_imm_u(IntCC::UnsignedLessThan, magnitude, (FLOAT_MASK << 55) as i64)
+        self.code.ins().icmp_imm_u(IntCC::UnsignedLessThan, magnitude, (limit << 1) as i64)
+    }
+
+    pub(super) fn float_bits(&mut self, word: clif::Value) -> clif::Value {
+        let rotated = self.code.ins().bxor_imm_u(word, FLOAT_MASK as i64);
+        self.code.ins().rotr_imm_u(rotated, i64::from(FLOAT_ROTATION))
+    }
+
+    pub(super) fn float_word(&mut self, bits: clif::Value) -> clif::Value {
+        let rotated = self.code.ins().rotl_imm_u(bits, i64::from(FLOAT_ROTATION));
+        self.code.ins().bxor_imm_u(rotated, FLOAT_MASK as i64)
     }
 
     fn fits_int(&mut self, int: clif::Value) -> clif::Value {
@@ -232,8 +251,7 @@ impl Lowering<'_> {
             Repr::Int => self.code.ins().ishl_imm_u(raw, i64::from(INT_SHIFT)),
             Repr::Float => {
                 let bits = self.code.ins().bitcast(types::I64, MemFlagsData::new(), raw);
-                let rotated = self.code.ins().rotl_imm_u(bits, i64::from(FLOAT_ROTATION));
-                self.code.ins().bxor_imm_u(rotated, FLOAT_MASK as i64)
+                self.float_word(bits)
             }
             Repr::Bool => {
                 let payload = self.code.ins().uextend(types::I64, raw);

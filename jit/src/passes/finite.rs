@@ -24,26 +24,30 @@ pub fn run(graph: &mut Graph) {
     written.for_each(|value| _ = boxed.insert(float_of(graph.root(*value))));
 
     for block in order {
-        let (mut implied, mut state) = (FxHashSet::default(), None);
+        let (mut implied, mut modest, mut state) = (FxHashSet::default(), Vec::new(), None);
         for id in graph.blocks[block].nodes.clone().into_iter().rev() {
             let args = graph[id].args.clone();
             match graph[id].op {
                 Op::Guard(wanted, own_state) => {
                     if state.replace(own_state) != Some(own_state) {
                         implied.clear();
+                        modest.clear();
                     }
-                    if wanted
-                        && graph[args[0]].op == Op::FitsWord
-                        && let float = graph[args[0]].args[0]
-                        && !implied.insert(float)
-                        && !boxed.contains(float)
-                    {
+                    let (Op::FitsWord | Op::IsModest, true) = (graph[args[0]].op, wanted) else { continue };
+                    let float = graph[args[0]].args[0];
+                    let is_finite = !implied.insert(float);
+                    if graph[args[0]].op == Op::IsModest {
+                        modest.push(float);
+                    } else if is_finite && (!boxed.contains(float) || modest.contains(&float)) {
                         graph.cancel(id);
                     }
                 }
                 Op::Float(FloatOp::Divide) if implied.contains(&id) => _ = implied.insert(args[0]),
                 Op::Float(_) if implied.contains(&id) => implied.extend(args),
-                effect if effect.is_required() => implied.clear(),
+                effect if effect.is_required() => {
+                    implied.clear();
+                    modest.clear();
+                }
                 _ => {}
             }
         }

@@ -55,7 +55,7 @@ fn hoist(graph: &mut Graph, boldest: Boldness) {
         for id in plan.moved {
             match graph[id].op {
                 Op::Guard(wanted, _) => graph.nodes[id].op = Op::Guard(wanted, entry.state),
-                Op::Load(Location::Element, _) if the_loop.contains(graph[graph[id].args[2]].block) => {
+                Op::Load(Location::Element(_), _) if the_loop.contains(graph[graph[id].args[2]].block) => {
                     let (items, list) = (graph[graph[id].args[2]].op, graph[id].args[0]);
                     graph.nodes[id].args[2] = graph.append(preheader, items, &[list]);
                 }
@@ -89,7 +89,7 @@ impl Plan {
             let node = &graph[id];
             // The address of a List's elements is read again before the loop.
             let needed =
-                if let Op::Load(Location::Element, _) = node.op { &node.args[..2] } else { &node.args };
+                if let Op::Load(Location::Element(_), _) = node.op { &node.args[..2] } else { &node.args };
             let is_bold = boldness == Boldness::All || boldness == Boldness::Rows && rows.contains(&id);
             let unchanged = !node.op.reads().overlaps(effects.clobbered);
             let movable = needed.iter().all(|arg| plan.is_before(graph, the_loop, *arg))
@@ -122,8 +122,8 @@ impl Plan {
         is_bold: bool,
     ) -> bool {
         let mut pairs = self.pairs.clone();
-        for (_, store) in effects.stores.iter().filter(|store| store.0 == location) {
-            if !matches!(location, Location::Element | Location::ListLength) {
+        for (_, store) in effects.stores.iter().filter(|store| store.0.overlaps(location)) {
+            if !matches!(location, Location::Element(_) | Location::ListLength) {
                 return false;
             }
             let pair = [load, *store].map(|access| graph.root(graph[access].args[0]));

@@ -11,10 +11,12 @@ use rustc_hash::FxHashMap;
 use super::loop_effects::LoopEffects;
 use super::stores::{self, Deferral, Write};
 use crate::ir::cfg::{Cfg, Loop};
-use crate::ir::{Args, BlockId, Effects, End, Graph, Id, Location, Op, Replacements, Type};
+use crate::ir::{Args, BlockId, Effects, End, Form, Graph, Id, Location, Op, Replacements, Type};
 
 /// Older knowledge is dropped, which keeps the pass linear.
 const MOST_KNOWN: usize = 64;
+/// More would not fit in registers.
+const MOST_CARRIED: usize = 24;
 
 /// A piece of memory: a location or, without one, a key's entry in a table.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +49,9 @@ impl Address {
                 |id: Id| matches!(graph[id].op, Op::Integer(_) | Op::Word(_)) || graph[id].op.allocates();
             a.zip(b).is_some_and(|(a, b)| a != b && is_unique(a) && is_unique(b))
         };
-        self.location == other.location && !self.args.iter().zip(other.args).any(distinct)
+        let same_memory =
+            self.location.zip(other.location).map_or(self.location == other.location, |(a, b)| a.overlaps(b));
+        same_memory && !self.args.iter().zip(other.args).any(distinct)
     }
 }
 
@@ -104,6 +108,9 @@ fn look_up(known: &Known, address: Address) -> Option<Id> {
 impl Pass {
     fn address(&self, graph: &Graph, id: Id) -> Option<Address> {
         let (location, count) = match graph[id].op {
+            Op::Load(Location::Element(Form::Either), _) | Op::Store(Location::Element(Form::Either)) => {
+                (Some(Location::Element(Form::Words)), 2)
+            }
             Op::Load(location, _) | Op::Store(location) => (Some(location), location.identifying_args()),
             Op::FindEntry => (None, 2),
             _ => return None,
@@ -173,11 +180,9 @@ impl Pass {
             (Op::AllocateList, _) => {
                 known.push((own(Location::ListLength, None), graph.int(args.len() as i64)));
                 known.push((own(Location::Locks, None), graph.int(0)));
-                known.extend(
-                    (0..)
-                        .zip(args)
-                        .map(|(index, value)| (own(Location::Element, Some(graph.int(index))), value)),
-                );
+                known.extend((0..).zip(args).map(|(index, value)| {
+                    (own(Location::Element(Form::Words), Some(graph.int(index))), value)
+                }));
             }
             _ => {}
         }
@@ -261,7 +266,7 @@ impl Pass {
             let invariant = args.len() == location.identifying_args()
                 && !args.iter().any(|arg| the_loop.contains(graph[*arg].block));
             let wanted = stores.contains(&address) && !carried.iter().any(|other| other.0 == address);
-            if carries && wanted && alone && invariant && is_spared(&address) {
+            if carries && carried.len() < MOST_CARRIED && wanted && alone && invariant && is_spared(&address) {
                 carried.push((address, graph[id].op, args));
             }
         }

@@ -3,11 +3,14 @@
 //! Rounding never reverses an order, so the same operation on its operands' bounds gives a result's.
 //! That alone shows that adding anything below 2^967 to a Float that fits leaves it fitting.
 
+use aipo_vm::value::MODEST_LIMIT;
+
 use crate::ir::cfg::Cfg;
-use crate::ir::{FloatOp, Graph, Id, Op, Repr};
+use crate::ir::{FloatOp, Form, Graph, Id, Location, Op, Repr};
 
 /// The largest Float that fits a word.
 const LARGEST: f64 = f64::from_bits((0x7FC << 52) - 1);
+const MODEST: f64 = MODEST_LIMIT.next_down();
 const FITTING: [f64; 2] = [-LARGEST, LARGEST];
 
 pub fn run(graph: &mut Graph) {
@@ -28,13 +31,14 @@ pub fn run(graph: &mut Graph) {
                 Op::Float(operator) if let Some(span) = result(graph, operator, &args) => {
                     graph.spans.insert(id, span);
                 }
-                Op::Guard(true, _) if graph[args[0]].op == Op::FitsWord => {
+                Op::Guard(true, _) if let test @ (Op::FitsWord | Op::IsModest) = graph[args[0]].op => {
+                    let most = if test == Op::IsModest { MODEST } else { LARGEST };
                     let float = graph[args[0]].args[0];
                     let [low, high] = span(graph, float).unwrap_or([f64::MIN, f64::MAX]);
-                    if low >= -LARGEST && high <= LARGEST {
+                    if low >= -most && high <= most {
                         graph.cancel(id);
                     } else if graph[float].block == Some(block) {
-                        graph.spans.insert(float, [low.max(-LARGEST), high.min(LARGEST)]);
+                        graph.spans.insert(float, [low.max(-most), high.min(most)]);
                     }
                 }
                 _ => {}
@@ -48,6 +52,7 @@ fn span(graph: &Graph, float: Id) -> Option<[f64; 2]> {
     match graph[float].op {
         _ if let Some(span) = graph.spans.get(&float) => Some(*span),
         Op::Real(bits) => Some([f64::from_bits(bits); 2]).filter(|span| span[0].is_finite()),
+        Op::Load(Location::Element(Form::Floats), _) => Some([-MODEST, MODEST]),
         Op::Param | Op::Unbox(_) | Op::Load(..) => Some(FITTING),
         _ => None,
     }

@@ -22,14 +22,17 @@ fn only_reads(op: Op) -> bool {
     use Location::*;
     matches!(
         op,
-        Op::Is(_) | Op::Refine(..) | Op::Load(ListLength | ListItems | Element | Locks, _) | Op::Store(Locks)
+        Op::Is(_)
+            | Op::Refine(..)
+            | Op::Load(ListLength | ListItems | ListFlags | Element(_) | Locks, _)
+            | Op::Store(Locks)
     )
 }
 
 /// Whether a node may change a List. One that was made after it is another.
 fn may_change(graph: &Graph, id: Id, list: Id) -> bool {
     match graph[id].op {
-        Op::Store(Location::Element | Location::ListLength) => {
+        Op::Store(Location::Element(_) | Location::ListLength) => {
             let target = graph.root(graph[id].args[0]);
             let is_made = matches!(
                 graph[target].op,

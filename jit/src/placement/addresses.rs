@@ -17,14 +17,15 @@ pub fn run(graph: &mut Graph, cfg: &Cfg) {
     for &block in &cfg.order {
         for id in graph.blocks[block].nodes.clone() {
             listed.insert(id);
+            let used = graph[id]
+                .args
+                .iter()
+                .filter(|arg| graph[**arg].op == Op::Box && graph[**arg].block == Some(block));
+            boxes.extend(used.map(|word| ((graph[*word].args[0], block), *word)));
             let tag = match graph[id].op {
                 Op::Allocate(bits) => Header::from_bits(bits).tag,
                 Op::AllocateList => Tag::LIST,
                 Op::AllocateDict => Tag::DICT,
-                Op::Box => {
-                    boxes.insert((graph[id].args[0], block), id);
-                    continue;
-                }
                 _ => continue,
             };
             let cell = graph.nodes.push(graph[id].clone());
@@ -41,14 +42,15 @@ pub fn run(graph: &mut Graph, cfg: &Cfg) {
                 // Testing the word is cheaper, if that is made anyway.
                 Op::FitsWord => boxes.get(&(graph[id].args[0], block)).copied(),
                 Op::Load(location, _) | Op::Store(location) if !location.names_object() => None,
-                Op::Load(location, _) if !location.lies_in_cell() => Some(graph.int(0)),
-                Op::Store(location) if !location.lies_in_cell() && !needs_barrier(graph, id) => {
+                Op::Load(location, _) if !location.involves_cell() => Some(graph.int(0)),
+                Op::Store(location) if !location.involves_cell() && !needs_barrier(graph, id) => {
                     Some(graph.int(0))
                 }
                 Op::Load(..)
                 | Op::Store(_)
                 | Op::Finish(_)
                 | Op::Reserve
+                | Op::Admit
                 | Op::FindEntry
                 | Op::AllocateDict
                 | Op::NewEntry(_) => {

@@ -17,6 +17,7 @@ pub use block::{cell_size, size_class};
 pub use collect::Marker;
 pub(crate) use native_stack::stack_pointer;
 
+use crate::object::list::Packing;
 use crate::object::positions::Positions;
 use crate::value::{Tag, Value};
 
@@ -43,6 +44,10 @@ impl Header {
 
     pub const fn new(tag: Tag, count: u16, id: u32) -> Header {
         Header { tag, flags: 0, count, id }
+    }
+
+    pub(crate) fn is_young(self) -> bool {
+        self.flags & Header::EPOCH == 0
     }
 
     pub const fn from_bits(bits: u64) -> Header {
@@ -100,6 +105,7 @@ pub struct Heap {
     major_trigger: usize,
     collections: u64,
     pub(crate) positions: Positions,
+    pub(crate) packing: Packing,
 }
 
 impl Heap {
@@ -124,6 +130,7 @@ impl Heap {
             major_trigger: SMALLEST_MAJOR_TRIGGER,
             collections: 0,
             positions: Positions::default(),
+            packing: Packing::Never,
         }
     }
 

@@ -196,9 +196,22 @@ pub fn element<const PROFILE: bool>(at: Cursor, op: Compute<impl Fetch>) -> Opti
     };
     let value = found.filter(|value| !value.is_failure())?;
     if PROFILE {
-        at.op().feedback.note(object.kinds(), value.kinds());
+        at.op().feedback.note(container_profile(object), value.kinds());
         at.op().feedback.x.update(|seen| seen | index.kinds().0);
     }
     at.frame.set(op.dst, value);
     Some(())
+}
+
+/// Its kind, and what else decides how its elements are read.
+#[inline(always)]
+pub fn container_profile(container: Value) -> Kinds {
+    let remark = |holds: bool, remark| if holds { remark } else { Kinds::EMPTY };
+    match (container.as_list(), container.as_str()) {
+        (Some(list), _) => Kinds::LIST | if list.is_packed() { Kinds::PACKED } else { Kinds::UNPACKED },
+        (_, Some(text)) => {
+            Kinds::STRING | remark(!text.is_long(), Kinds::SHORT) | remark(!text.is_ascii(), Kinds::WIDE)
+        }
+        _ => container.kinds(),
+    }
 }

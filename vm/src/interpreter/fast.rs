@@ -6,7 +6,8 @@
 use aipo_compiler::hir::{BinaryOp, FuncId, UnaryOp};
 
 use super::common_cases::{
-    Fetch, arithmetic, both_ints, comparison, element, entry, entry_value, field, note_arguments, note_result,
+    Fetch, arithmetic, both_ints, comparison, container_profile, element, entry, entry_value, field,
+    note_arguments, note_result,
 };
 use super::{Context, Cursor, Flow, Frame};
 use crate::bytecode::{CallSite, Instr, Mode, Out, Reg, Test};
@@ -342,7 +343,9 @@ impl Vm {
                         let index = position.bits() >> encoding::INT_SHIFT;
                         let element = list.get(index as usize);
                         if PROFILE {
-                            feedback.note(Kinds::LIST, element.map_or(Kinds::EMPTY, Value::profile));
+                            let seen =
+                                if element.is_some() { container_profile(list.value()) } else { Kinds::LIST };
+                            feedback.note(seen, element.map_or(Kinds::EMPTY, Value::profile));
                         }
                         if let Some(element) = element {
                             if pair {
@@ -440,7 +443,7 @@ impl Vm {
                     {
                         list.set(&mut self.heap, index as usize, value);
                         if PROFILE {
-                            feedback.note(Kinds::LIST, value.kinds());
+                            feedback.note(container_profile(list.value()), value.kinds());
                             feedback.x.update(|seen| seen | Kinds::INT.0);
                         }
                         next!()

@@ -2,6 +2,7 @@
 
 use aipo_compiler::hir::{Accepts, BinaryOp, GlobalId, Symbol};
 
+use super::common_cases::container_profile;
 use super::{Bound, Flow};
 use crate::bytecode::{
     BOUND_CALLEE, CallSite, Compute, InOut, Instr, Mode, Out, Place, Reg, Source, Target, Test,
@@ -9,16 +10,10 @@ use crate::bytecode::{
 use crate::fault::{Fault, Outcome, Stop};
 use crate::kinds::Kinds;
 use crate::link::Member;
+use crate::object::list::Packing;
 use crate::operators::{Callee, Element};
 use crate::value::Value;
 use crate::vm::Vm;
-
-/// Its kind, and for a String what else decides how it is read.
-fn container_profile(container: Value) -> Kinds {
-    let Some(text) = container.as_str() else { return container.kinds() };
-    let remark = |holds: bool, remark| if holds { remark } else { Kinds::EMPTY };
-    Kinds::STRING | remark(!text.is_long(), Kinds::SHORT) | remark(!text.is_ascii(), Kinds::WIDE)
-}
 
 impl Vm {
     /// Runs the instruction at the cursor, and whatever follows from it outside the interpreter.
@@ -26,6 +21,9 @@ impl Vm {
     #[inline(never)]
     pub(super) fn execute(&mut self) -> Outcome<Option<Value>> {
         self.collect_within_limit()?;
+        if self.heap.packing == Packing::Wanted {
+            self.begin_packing();
+        }
         self.context = self.cursor.frame.context();
         let flow = self.meaning()?;
         self.follow(flow, false)

@@ -362,6 +362,11 @@ pub extern "C" fn grow_list(vm: &mut Vm, list: Cell) {
     list.object().as_list().inspect(|list| list.reserve(&mut vm.heap, 1));
 }
 
+/// Gives a List a form that can hold a value.
+pub extern "C" fn admit(vm: &mut Vm, list: Cell, value: Value) {
+    list.object().as_list().inspect(|list| _ = list.admit(&mut vm.heap, value));
+}
+
 /// The slow path of the write barrier.
 pub extern "C" fn remember(vm: &mut Vm, holder: Cell, slot: *const Value) {
     let holder = holder.object();

@@ -18,6 +18,7 @@ use crate::bytecode::Place;
 use crate::fault::{Outcome, Stop};
 use crate::heap::stack_pointer;
 use crate::interpreter::{Context, Flow};
+use crate::object::list::Packing;
 use crate::value::Value;
 use crate::vm::Vm;
 use unwind::Unwound;
@@ -111,6 +112,17 @@ impl Vm {
 
     pub(crate) fn threshold(&self) -> u32 {
         self.native.threshold
+    }
+
+    /// Code that is compiled without feedback can assume nothing about how values are laid out.
+    pub(crate) fn has_feedback(&self) -> bool {
+        self.is_profiling() && self.threshold() > 0
+    }
+
+    #[cold]
+    pub(crate) fn begin_packing(&mut self) {
+        self.discard_native_code();
+        self.heap.packing = Packing::Begun;
     }
 
     pub fn counters(&self) -> Counters {

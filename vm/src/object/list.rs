@@ -1,5 +1,8 @@
 //! Lists. A short one keeps its elements in its own cell. Removing the first element only moves
 //! `items` forward, so a List is also a queue.
+//!
+//! With a native tier, a List whose first element is added as a [modest](crate::value::MODEST_LIMIT)
+//! Float is packed: it holds bare Floats, until it is given anything else.
 
 use std::ops::Range;
 use std::ptr;
@@ -13,6 +16,22 @@ pub const LARGEST_INLINE: usize = 13;
 /// What an empty literal has room for, since it is about to be added to.
 pub const EMPTY_CAPACITY: usize = 4;
 const HAS_BUFFER: u8 = Header::OWN;
+pub const PACKED: u8 = Header::OWN << 1;
+/// A literal with elements is never packed, which native code counts on.
+pub const NEVER_PACKED: u8 = Header::OWN << 2;
+
+/// Whether Lists are packed. Native code tests for that only if some are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Packing {
+    Never,
+    /// None has been, but any may be.
+    Allowed,
+    /// Native code counts on there being none.
+    Forbidden,
+    /// The same, but one would have been. The interpreter is to drop that code.
+    Wanted,
+    Begun,
+}
 
 #[repr(C)]
 pub struct ListCell {
@@ -54,7 +73,16 @@ impl Heap {
         // SAFETY: the new List has room, and is young, so it needs no barrier.
         unsafe { ptr::copy_nonoverlapping(items.as_ptr(), list.cell().items, items.len()) };
         list.cell().length = items.len() as u32;
+        list.cell().header.flags |= if items.is_empty() { 0 } else { NEVER_PACKED };
         list
+    }
+
+    /// For native code that is being built. Once this has said no, it is so for as long as the code lives.
+    pub fn may_have_packed_lists(&mut self) -> bool {
+        if self.packing == Packing::Allowed {
+            self.packing = Packing::Forbidden;
+        }
+        self.packing == Packing::Begun
     }
 }
 
@@ -71,16 +99,73 @@ impl List {
         unsafe { std::slice::from_raw_parts_mut(self.cell().items, self.len()) }
     }
 
-    /// Borrowing the heap keeps the List from changing meanwhile.
-    #[inline(always)]
-    pub fn as_slice(self, _: &Heap) -> &[Value] {
-        // SAFETY: `length` elements are initialised, and every change needs the heap.
-        unsafe { std::slice::from_raw_parts(self.cell().items, self.len()) }
+    pub fn as_mut_slice(self, heap: &mut Heap) -> &mut [Value] {
+        self.unpack();
+        self.movable(heap)
     }
 
-    pub fn as_mut_slice(self, heap: &mut Heap) -> &mut [Value] {
+    /// The elements as they are stored, to be put in another order.
+    fn movable(self, heap: &mut Heap) -> &mut [Value] {
         heap.remember(self.0.header());
         self.items()
+    }
+
+    #[inline(always)]
+    pub fn is_packed(self) -> bool {
+        self.cell().header.flags & PACKED != 0
+    }
+
+    #[inline(always)]
+    fn element(self, stored: Value) -> Value {
+        if self.is_packed() { Value::fitting_float(f64::from_bits(stored.bits())) } else { stored }
+    }
+
+    /// Gives the List a form that can hold a value, and gives what to store for it.
+    #[inline(always)]
+    pub(crate) fn admit(self, heap: &mut Heap, value: Value) -> Value {
+        if self.is_packed() || self.is_empty() && value.is_modest_float() {
+            self.admit_float(heap, value)
+        } else {
+            value
+        }
+    }
+
+    #[inline(never)]
+    fn admit_float(self, heap: &mut Heap, value: Value) -> Value {
+        let Some(float) = value.as_small_float().filter(|_| value.is_modest_float()) else {
+            self.unpack();
+            return value;
+        };
+        // The collector may have logged the slots of an old List, and would take what is there for words.
+        let header = &mut self.cell().header;
+        if header.is_young() && header.flags & (PACKED | NEVER_PACKED) == 0 {
+            heap.packing = match heap.packing {
+                Packing::Allowed | Packing::Begun => Packing::Begun,
+                Packing::Forbidden | Packing::Wanted => Packing::Wanted,
+                Packing::Never => Packing::Never,
+            };
+            header.flags |= if heap.packing == Packing::Begun { PACKED } else { 0 };
+        }
+        if self.is_packed() { Value::from_bits(float.to_bits()) } else { value }
+    }
+
+    fn unpack(self) {
+        if self.is_packed() {
+            (0..self.len()).for_each(|index| self.items()[index] = self.element(self.items()[index]));
+            self.cell().header.flags &= !PACKED;
+        }
+    }
+
+    /// Stores what `admit` has given.
+    #[inline(always)]
+    fn store(self, heap: &mut Heap, index: usize, stored: Value) {
+        let slot = self.cell().items.wrapping_add(index);
+        if self.is_packed() {
+            // SAFETY: callers pass an index within the capacity.
+            unsafe { slot.write(stored) }
+        } else {
+            heap.store(self.0.header(), self.len(), slot, stored);
+        }
     }
 
     #[inline(always)]
@@ -94,16 +179,18 @@ impl List {
 
     #[inline(always)]
     pub fn get(self, index: usize) -> Option<Value> {
-        self.items().get(index).copied()
+        self.items().get(index).map(|stored| self.element(*stored))
     }
 
     pub fn iter(self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone {
-        (0..self.len()).map(move |index| self.items()[index])
+        (0..self.len()).map(move |index| self.element(self.items()[index]))
     }
 
     #[inline(always)]
     pub fn set(self, heap: &mut Heap, index: usize, value: Value) {
-        heap.store(self.0.header(), self.len(), &raw mut self.items()[index], value);
+        assert!(index < self.len());
+        let stored = self.admit(heap, value);
+        self.store(heap, index, stored);
     }
 
     #[inline(always)]
@@ -114,8 +201,8 @@ impl List {
     #[inline(always)]
     pub fn push(self, heap: &mut Heap, value: Value) {
         self.reserve(heap, 1);
-        let length = self.len();
-        heap.store(self.0.header(), length, self.cell().items.wrapping_add(length), value);
+        let stored = self.admit(heap, value);
+        self.store(heap, self.len(), stored);
         self.cell().length += 1;
     }
 
@@ -123,30 +210,34 @@ impl List {
     pub fn pop(self, _: &mut Heap) -> Option<Value> {
         let last = *self.items().last()?;
         self.cell().length -= 1;
-        Some(last)
+        Some(self.element(last))
     }
 
     pub fn insert(self, heap: &mut Heap, index: usize, value: Value) {
         self.push(heap, value);
         if index + 1 < self.len() {
-            self.as_mut_slice(heap)[index..].rotate_right(1);
+            self.movable(heap)[index..].rotate_right(1);
         }
     }
 
     /// Moves whichever side is shorter.
     pub fn remove(self, heap: &mut Heap, index: usize) -> Value {
-        let removed = self.items()[index];
+        let removed = self.element(self.items()[index]);
         if index < self.len() / 2 {
             if index > 0 {
-                self.as_mut_slice(heap).copy_within(..index, 1);
+                self.movable(heap).copy_within(..index, 1);
             }
             self.cell().items = self.cell().items.wrapping_add(1);
             self.cell().capacity -= 1;
         } else if index + 1 < self.len() {
-            self.as_mut_slice(heap).copy_within(index + 1.., index);
+            self.movable(heap).copy_within(index + 1.., index);
         }
         self.cell().length -= 1;
         removed
+    }
+
+    pub fn reverse(self, heap: &mut Heap) {
+        self.movable(heap).reverse();
     }
 
     pub fn clear(self, _: &mut Heap) {
@@ -157,10 +248,16 @@ impl List {
     pub fn extend_from(self, heap: &mut Heap, other: List, range: Range<usize>) {
         let (length, count) = (self.len(), range.len());
         self.reserve(heap, count);
+        if let Some(first) = other.get(range.start).filter(|_| count > 0) {
+            self.admit(heap, first);
+        }
+        if self.is_packed() != other.is_packed() {
+            return range.for_each(|index| self.push(heap, other.element(other.items()[index])));
+        }
         let (from, to) = (other.items()[range].as_ptr(), self.cell().items.wrapping_add(length));
         // SAFETY: there is room for `count` more, and the source lies below any List's length.
         unsafe {
-            if self.cell().header.flags & Header::GUARDED == 0 {
+            if self.cell().header.flags & Header::GUARDED == 0 || self.is_packed() {
                 ptr::copy_nonoverlapping(from, to, count);
             } else {
                 (0..count)
@@ -175,6 +272,7 @@ impl List {
         let slice = heap.list_with_capacity(range.len());
         let (from, cell) = (&self.items()[range], slice.cell());
         cell.length = from.len() as u32;
+        cell.header.flags |= self.cell().header.flags & PACKED;
         // The new List is young, so it needs no barrier. A few elements are not worth a call.
         match (from, slice.items()) {
             ([], _) => {}
@@ -214,5 +312,7 @@ pub(super) unsafe fn trace(cell: *mut Header, marker: &mut Marker) {
     if list.cell().header.flags & HAS_BUFFER != 0 {
         list.cell().buffer.mark(marker);
     }
-    list.items().iter().for_each(|item| marker.mark(*item));
+    if !list.is_packed() {
+        list.items().iter().for_each(|item| marker.mark(*item));
+    }
 }

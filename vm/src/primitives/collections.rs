@@ -24,7 +24,7 @@ primitives![
 
 fn list_reversed(vm: &mut Vm, list: List) -> List {
     let reversed = list.slice(&mut vm.heap, 0..list.len());
-    reversed.as_mut_slice(&mut vm.heap).reverse();
+    reversed.reverse(&mut vm.heap);
     reversed
 }
 
