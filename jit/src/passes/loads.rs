@@ -266,7 +266,8 @@ impl Pass {
             let invariant = args.len() == location.identifying_args()
                 && !args.iter().any(|arg| the_loop.contains(graph[*arg].block));
             let wanted = stores.contains(&address) && !carried.iter().any(|other| other.0 == address);
-            if carries && carried.len() < MOST_CARRIED && wanted && alone && invariant && is_spared(&address) {
+            if carries && carried.len() < MOST_CARRIED && wanted && alone && invariant && is_spared(&address)
+            {
                 carried.push((address, graph[id].op, args));
             }
         }

@@ -183,7 +183,10 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, slots: *const u64) -> V
             }
             Write::Global(global, value) => vm.set_global(global, made[value]),
             Write::Field(holder, index, value) => match made[holder].as_struct() {
-                Some(instance) => { vm.note_content(Holder::Struct(instance.type_id()), index as usize, made[value]); instance.set_field(&mut vm.heap, index as usize, made[value]); }
+                Some(instance) => {
+                    vm.note_content(Holder::Struct(instance.type_id()), index as usize, made[value]);
+                    instance.set_field(&mut vm.heap, index as usize, made[value]);
+                }
                 None => Record::of(made[holder]).set(&mut vm.heap, index as usize, made[value]),
             },
         }
