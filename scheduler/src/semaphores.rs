@@ -25,25 +25,56 @@ struct InUse {
     queue: List<TaskId>,
 }
 
+/// How many permits of a task are found without a search.
+const AT_HAND: usize = 2;
+
 #[derive(Default)]
 pub(crate) struct Permits {
     semaphores: FxHashMap<u64, InUse>,
-    held: BTreeMap<(TaskId, u64), u64>,
+    /// By task, the number of a semaphore for each of its first permits.
+    at_hand: Vec<[Option<u64>; AT_HAND]>,
+    /// How many more each task holds of each.
+    further: BTreeMap<(TaskId, u64), u64>,
 }
 
 impl Permits {
     #[inline]
     pub fn any_held(&self) -> bool {
-        !self.held.is_empty()
+        !self.semaphores.is_empty()
     }
 
     fn in_use(&mut self, number: u64) -> &mut InUse {
         self.semaphores.entry(number).or_insert(InUse { taken: 0, queue: List::EMPTY })
     }
 
-    fn grant(&mut self, task: TaskId, number: u64) {
-        self.in_use(number).taken += 1;
-        *self.held.entry((task, number)).or_default() += 1;
+    fn place_at_hand(&mut self, task: TaskId, content: Option<u64>) -> Option<&mut Option<u64>> {
+        self.at_hand.get_mut(task.0 as usize)?.iter_mut().find(|place| **place == content)
+    }
+
+    fn give(&mut self, task: TaskId, number: u64) {
+        self.at_hand.resize(self.at_hand.len().max(task.0 as usize + 1), [None; AT_HAND]);
+        match self.place_at_hand(task, None) {
+            Some(place) => *place = Some(number),
+            None => *self.further.entry((task, number)).or_default() += 1,
+        }
+    }
+
+    /// Says whether the task held one.
+    fn take_back(&mut self, task: TaskId, number: u64) -> bool {
+        if self.place_at_hand(task, Some(number)).and_then(Option::take).is_some() {
+            return true;
+        }
+        let Entry::Occupied(mut held) = self.further.entry((task, number)) else { return false };
+        *held.get_mut() -= 1;
+        if *held.get() == 0 {
+            held.remove();
+        }
+        true
+    }
+
+    fn lowest_held(&self, task: TaskId) -> Option<u64> {
+        let further = self.further.range((task, 0)..=(task, u64::MAX)).next().map(|entry| entry.0.1);
+        self.at_hand.get(task.0 as usize)?.iter().flatten().copied().chain(further).min()
     }
 
     fn forget_if_unused(&mut self, number: u64) {
@@ -61,9 +92,13 @@ impl<P: Copy> Scheduler<P> {
 
     /// Gives the running task a permit, if one is available.
     pub fn try_acquire(&mut self, semaphore: Semaphore) -> bool {
-        let available = self.permits_taken(semaphore.number) < semaphore.permits;
+        let in_use = self.permits.in_use(semaphore.number);
+        let available = in_use.taken < semaphore.permits;
         if available {
-            self.permits.grant(self.running, semaphore.number);
+            in_use.taken += 1;
+            self.permits.give(self.running, semaphore.number);
+        } else {
+            self.permits.forget_if_unused(semaphore.number);
         }
         available
     }
@@ -83,26 +118,25 @@ impl<P: Copy> Scheduler<P> {
 
     #[inline(never)]
     pub(crate) fn release_all(&mut self, task: TaskId) {
-        while let Some((&(_, number), _)) = self.permits.held.range((task, 0)..=(task, u64::MAX)).next() {
+        while let Some(number) = self.permits.lowest_held(task) {
             self.release_one(task, number);
         }
     }
 
     fn release_one(&mut self, task: TaskId, number: u64) -> bool {
-        let Entry::Occupied(mut held) = self.permits.held.entry((task, number)) else { return false };
-        *held.get_mut() -= 1;
-        if *held.get() == 0 {
-            held.remove();
+        if !self.permits.take_back(task, number) {
+            return false;
         }
-        let in_use = self.permits.in_use(number);
-        in_use.taken -= 1;
+        let in_use = self.permits.semaphores.get_mut(&number).expect("a permit of it was held");
         if let Some(next) = in_use.queue.first()
             && let State::Waiting(wait) = self.tasks[next].state
         {
-            self.permits.grant(next, number);
+            self.permits.give(next, number);
             self.resolve(wait, State::Queued);
+        } else if in_use.taken > 1 || !in_use.queue.is_empty() {
+            in_use.taken -= 1;
         } else {
-            self.permits.forget_if_unused(number);
+            self.permits.semaphores.remove(&number);
         }
         true
     }

@@ -4,6 +4,7 @@
 //! lie at the end while it runs.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::heap::{Heap, Marker};
 use crate::object::{List, Struct};
@@ -57,10 +58,17 @@ impl Journal {
         records.drain(..).for_each(|(slot, old)| self.record(slot, old));
     }
 
-    /// The instance that all of an activation's records are of, if there is one.
-    pub fn only_instance(&self, depth: u32) -> Option<Struct> {
-        let mut instances = self.entries[self.start_of(depth)..].iter().map(|entry| entry.0.instance);
-        instances.next().filter(|first| instances.all(|other| other == *first))
+    /// One of the first few of [`instances`](Self::instances).
+    pub fn instance(&self, depth: u32, position: usize) -> Option<Struct> {
+        let mut earlier = SmallVec::<[Struct; 4]>::new();
+        let instances = self.entries[self.start_of(depth)..].iter().map(|entry| entry.0.instance);
+        let is_new = |instance: &Struct| {
+            !earlier.contains(instance) && {
+                earlier.push(*instance);
+                true
+            }
+        };
+        instances.filter(is_new).nth(position)
     }
 
     fn start_of(&self, depth: u32) -> usize {

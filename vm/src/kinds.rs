@@ -37,7 +37,8 @@ impl Kinds {
     pub const SENTINEL: Kinds = Kinds(Kinds::HUGE.0 << 1);
 
     /// Only in feedback: some Int was not [small](crate::value::NARROW_LIMIT), some Float not
-    /// [tame](crate::value::TAME_LIMIT), some String not ASCII, or some struct no unit variant.
+    /// [tame](crate::value::TAME_LIMIT), some String not ASCII, some struct no unit variant, or some
+    /// Dict held a function.
     pub const WIDE: Kinds = Kinds(Kinds::SENTINEL.0 << 1);
     /// Only in feedback: some Int was negative.
     pub const NEGATIVE: Kinds = Kinds(Kinds::WIDE.0 << 1);

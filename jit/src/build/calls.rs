@@ -235,9 +235,15 @@ impl Builder<'_> {
     }
 
     /// Gives a receiver of a shape, whose method no entry hides.
-    fn require_receiver(&mut self, receiver: Id, shape: Shape) -> Path<Id> {
+    fn require_receiver(&mut self, receiver: Id, shape: Shape, name: Symbol) -> Path<Id> {
         let receiver = self.require_shape(receiver, shape)?;
-        if shape.kinds() == Kinds::DICT {
+        if shape.kinds() == Kinds::DICT && self.feedback().left.get().overlaps(Kinds::WIDE) {
+            let key = self.vm.name_key(name);
+            let key = self.constant(key);
+            let entry = self.find_entry(receiver, key, Kinds::STRING)?;
+            let is_missing = self.is_null(entry);
+            self.require(is_missing, true)?;
+        } else if shape.kinds() == Kinds::DICT {
             self.require_flags(Location::TableFlags, receiver, HOLDS_CALLABLE, false)?;
         }
         Ok(receiver)
@@ -261,7 +267,7 @@ impl Builder<'_> {
             this.next()
         };
         let fast = |this: &mut Self, (shape, member): (Shape, Member)| {
-            let object = this.require_receiver(object, shape)?;
+            let object = this.require_receiver(object, shape, name)?;
             let callee = match member {
                 Member::Field { index, .. } => this.read_field(object, shape, index),
                 _ => this.graph.word(Value::ABSENT),
@@ -311,7 +317,7 @@ impl Builder<'_> {
                     this.require_kinds(probed, Kinds::ABSENT)?;
                     this.require_shape(receiver, shape)?
                 } else {
-                    this.require_receiver(receiver, shape)?
+                    this.require_receiver(receiver, shape, name)?
                 };
                 this.call_arranged(site, method, true, &args, none)
             }

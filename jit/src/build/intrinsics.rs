@@ -113,16 +113,15 @@ impl Builder<'_> {
     pub(super) fn primitive(&mut self, site: CallSite, primitive: PrimId) -> Path {
         let program = self.vm.program.clone();
         let name = program.primitives[primitive].name.as_str();
+        let args = self.get_all(site.args);
         if name == "fault" {
             return self.exit();
         }
-        if let Some(result) =
-            self.journal_primitive(name)?.or_else(|| self.type_fact(name, &self.get_all(site.args)))
-        {
+        if let Some(result) = self.journal_primitive(name, &args).or_else(|| self.type_fact(name, &args)) {
             return self.answer(site, |_| Ok(result));
         }
         if name == "copy_struct" {
-            let instance = self.get_all(site.args)[0];
+            let instance = args[0];
             let (shapes, cover) = self.copied_shapes(instance);
             let fast = |this: &mut Self, shape| this.answer(site, |this| this.copy_struct(instance, shape));
             return self.alternatives(shapes, cover, fast, |this| this.call_primitive(site, primitive));
@@ -131,7 +130,6 @@ impl Builder<'_> {
         let Some((mut cases, always)) = intrinsic(name).filter(|_| !is_traced) else {
             return self.call_primitive(site, primitive);
         };
-        let args = self.get_all(site.args);
         let fast = |this: &mut Self, case: Intrinsic| this.answer(site, |this| case(this, &args));
         // What the cases leave out is rare for numbers, and common for Strings and keys.
         let numeric = !name.starts_with("string") && !name.starts_with("dict");

@@ -9,7 +9,7 @@ use aipo_vm::interpreter::Context;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::value::Shape;
 
-use super::{Builder, Path, Trust};
+use super::{Builder, Path};
 use crate::ir::{Args, Comparison, Effects, Graph, Id, IntOp, Location, Op, Repr, Width};
 
 const MOST_RECORDS: usize = 12;
@@ -137,9 +137,9 @@ impl Builder<'_> {
     }
 
     /// What a primitive gives for a journal that the path follows.
-    pub(super) fn journal_primitive(&mut self, name: &str) -> Path<Option<Id>> {
+    pub(super) fn journal_primitive(&mut self, name: &str, args: &[Id]) -> Option<Id> {
         if !name.starts_with("journal") || !self.follows_journal() {
-            return Ok(None);
+            return None;
         }
         let mut instances: Vec<Id> = Vec::new();
         for record in self.own_records() {
@@ -148,30 +148,24 @@ impl Builder<'_> {
             }
         }
         let none = self.graph.word(Value::NONE);
-        match (name, &instances[..]) {
-            ("journal_instances", [_, _, ..]) if self.scope.trust == Trust::None => {
+        let position = args.first().and_then(|position| self.graph.as_word(*position)?.as_int());
+        match (name, position, &instances[..]) {
+            ("journal_clear" | "journal_rollback", ..) => {
+                self.end_journal(name == "journal_rollback");
+                Some(none)
+            }
+            (_, Some(1), &[first, second]) => {
+                let same = self.add(Op::Same, &[first, second]);
+                Some(self.add(Op::Select(Repr::Word), &[same, none, second]))
+            }
+            (_, Some(position), [] | [_] | [_, _]) => {
+                Some(instances.get(position as usize).copied().unwrap_or(none))
+            }
+            // More are checked in a loop.
+            _ => {
                 self.store_journal();
-                return Ok(None);
+                None
             }
-            ("journal_instances", _) => {
-                for (position, &instance) in instances.iter().enumerate() {
-                    for &earlier in &instances[..position] {
-                        let same = self.add(Op::Same, &[earlier, instance]);
-                        self.guard(same, false)?;
-                    }
-                }
-                return Ok(Some(self.add(Op::AllocateList, &instances)));
-            }
-            ("journal_only_instance", &[first, ref others @ ..]) => {
-                let unless_another = |only, other: &Id| {
-                    let same = self.add(Op::Same, &[first, *other]);
-                    self.add(Op::Select(Repr::Word), &[same, only, none])
-                };
-                return Ok(Some(others.iter().fold(first, unless_another)));
-            }
-            ("journal_only_instance", _) => {}
-            _ => self.end_journal(name == "journal_rollback"),
         }
-        Ok(Some(none))
     }
 }

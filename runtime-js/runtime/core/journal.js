@@ -76,9 +76,16 @@ export function $journal_instances() {
   return new List(entries.length === 1 ? [entries[0].instance] : [...new Set(entries.map((entry) => entry.instance))]);
 }
 
-export function $journal_only_instance() {
-  const { entries } = innermostJournal();
-  return entries.every((entry) => entry.instance === entries[0].instance) ? (entries[0]?.instance ?? null) : null;
+/** @param {number} position */
+export function $journal_instance(position) {
+  /** @type {unknown[]} */
+  const earlier = [];
+  for (const { instance } of innermostJournal().entries) {
+    if (earlier.includes(instance)) continue;
+    if (earlier.length === position) return instance;
+    earlier.push(instance);
+  }
+  return null;
 }
 
 export function $journal_clear() {

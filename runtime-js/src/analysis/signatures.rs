@@ -155,7 +155,7 @@ impl Walk<'_, '_> {
             ("copy_struct", [instance]) => instance.filter(|case| matches!(case, Case::Struct(_))),
             ("finish_construction", [instance]) => instance.union(&Ty::of(Kind::None)),
             ("journal_clear" | "journal_rollback", _) => Ty::of(Kind::None),
-            ("journal_only_instance", _) => self.read(Place::Journaled).union(&Ty::of(Kind::None)),
+            ("journal_instance", _) => self.read(Place::Journaled).union(&Ty::of(Kind::None)),
             ("journal_instances", _) => {
                 let instances = self.read(Place::Journaled);
                 self.list_of(node, &instances)

@@ -212,6 +212,9 @@ pub fn container_profile(container: Value) -> Kinds {
         (_, Some(text)) => {
             Kinds::STRING | remark(!text.is_long(), Kinds::SHORT) | remark(!text.is_ascii(), Kinds::WIDE)
         }
-        _ => container.kinds(),
+        _ => {
+            container.kinds()
+                | remark(container.as_table().is_some_and(|table| table.may_hold_callable()), Kinds::WIDE)
+        }
     }
 }

@@ -3,14 +3,14 @@
 //! Each arm handles its instruction's common case and goes on, or else changes nothing and falls
 //! to `Vm::execute`. With `PROFILE` it also records the feedback that the native tier needs.
 
-use aipo_compiler::hir::{BinaryOp, FuncId, UnaryOp};
+use aipo_compiler::hir::{BinaryOp, FuncId, Symbol, UnaryOp};
 
 use super::common_cases::{
     Fetch, arithmetic, both_ints, comparison, container_profile, element, entry, entry_value, field,
     note_arguments, note_result,
 };
 use super::{Context, Cursor, Flow, Frame};
-use crate::bytecode::{CallSite, Instr, Mode, Out, Reg, Test};
+use crate::bytecode::{CallSite, Feedback, Instr, Mode, Out, Reg, Test};
 use crate::contents::Holder;
 use crate::fault::Outcome;
 use crate::heap::Header;
@@ -68,6 +68,13 @@ impl Vm {
     fn cached(&mut self, at: Cursor, shape: Shape) -> Option<u32> {
         let feedback = &at.op().feedback;
         if feedback.x.get() == shape.0 { Some(feedback.y.get()) } else { self.refill_cache(at, shape) }
+    }
+
+    /// The general path notes the first Dict that holds a function.
+    #[inline(always)]
+    fn may_be_hidden(&mut self, feedback: &Feedback, receiver: Value, name: Symbol) -> bool {
+        receiver.as_table().is_some_and(|table| table.may_hold_callable())
+            && (!feedback.left.get().overlaps(Kinds::WIDE) || self.may_hide_method(receiver, name))
     }
 
     #[inline(never)]
@@ -473,19 +480,17 @@ impl Vm {
                         })
                     }
                 }
-                Instr::Probe { dst, object, .. } => {
+                Instr::Probe { dst, object, name } => {
                     let object = frame.get(object);
-                    if object.shape().0 == feedback.x.get()
-                        && !object.as_table().is_some_and(|it| it.may_hold_callable())
-                    {
+                    if object.shape().0 == feedback.x.get() && !self.may_be_hidden(feedback, object, name) {
                         set!(dst, Value::ABSENT)
                     }
                 }
-                Instr::Invoke { site, probed, .. } => {
+                Instr::Invoke { site, probed, name } => {
                     let receiver = frame.get(Reg(site.args.start));
                     let hidden = match site.mode.has(Mode::PROBED) {
                         true => !frame.get(probed).is_absent(),
-                        false => receiver.as_table().is_some_and(|table| table.may_hold_callable()),
+                        false => self.may_be_hidden(feedback, receiver, name),
                     };
                     if !hidden && let Some(method) = self.cached(at, receiver.shape()) {
                         let method = FuncId::from_u32(method);

@@ -2,7 +2,7 @@
 
 use aipo_compiler::hir::{Accepts, BinaryOp, GlobalId, Symbol};
 
-use super::common_cases::container_profile;
+use super::common_cases::{container_profile, entry};
 use super::{Bound, Flow};
 use crate::bytecode::{
     BOUND_CALLEE, CallSite, Compute, InOut, Instr, Mode, Out, Place, Reg, Source, Target, Test,
@@ -160,6 +160,9 @@ impl Vm {
                 self.cache_member(frame.get(object), name, |member| {
                     matches!(member, Member::Method(_)).then_some(0)
                 });
+                if self.may_hide_method(frame.get(object), name) {
+                    self.site().irregular.set(true);
+                }
                 let callee = self.callee(frame.get(object), name)?;
                 self.loaded(dst, false, if let Callee::Value(value) = callee { value } else { Value::ABSENT })
             }
@@ -290,7 +293,7 @@ impl Vm {
     /// Notes a receiver, and fills the inline cache with what `cached` makes of its member.
     fn cache_member(&mut self, object: Value, name: Symbol, cached: impl FnOnce(Member) -> Option<u32>) {
         let (shape, feedback) = (object.shape(), &self.cursor.op().feedback);
-        feedback.note(object.kinds(), Kinds::EMPTY);
+        feedback.note(container_profile(object), Kinds::EMPTY);
         if self.is_profiling() {
             self.site().shapes.note(shape.0);
         }
@@ -313,9 +316,16 @@ impl Vm {
         };
         let plain = method.filter(|&method| self.routine(method).takes_plainly(site.args.count.into()));
         self.cache_member(receiver, name, |_| plain.map(|method| method.as_u32()));
-        if receiver.as_table().is_some_and(|table| table.may_hold_callable()) {
+        if self.may_hide_method(receiver, name) {
             self.site().irregular.set(true);
         }
+    }
+
+    /// Whether a Dict holds a function, and also has a key that is this name.
+    #[inline(never)]
+    pub(super) fn may_hide_method(&mut self, receiver: Value, name: Symbol) -> bool {
+        receiver.as_table().is_some_and(|table| table.may_hold_callable())
+            && entry(receiver, self.name_key(name)).is_some()
     }
 
     fn note_callee(&mut self, callee: Value) {

@@ -42,7 +42,7 @@ primitives![
     copy_struct,
     finish_construction,
     journal_instances,
-    journal_only_instance,
+    journal_instance,
     journal_clear,
     journal_rollback,
     invariant_of,
@@ -208,8 +208,8 @@ fn journal_instances(vm: &mut Vm) -> List {
     vm.journal.instances(&mut vm.heap, vm.context.depth())
 }
 
-fn journal_only_instance(vm: &mut Vm) -> Option<Struct> {
-    vm.journal.only_instance(vm.context.depth())
+fn journal_instance(vm: &mut Vm, position: usize) -> Option<Struct> {
+    vm.journal.instance(vm.context.depth(), position)
 }
 
 fn journal_clear(vm: &mut Vm) {
