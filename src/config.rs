@@ -47,6 +47,7 @@ pub struct Debugging {
 
     #[cfg(feature = "jit")]
     pub dump: Option<aipo_jit::Dump>,
+    pub jit_background: bool,
     pub gc_stress: bool,
     pub fail_guards: Option<u32>,
 }
@@ -75,8 +76,8 @@ impl Interrupt {
 impl Config {
     #[cfg(feature = "jit")]
     fn tier(&self) -> Option<Box<dyn Tier>> {
-        let Debugging { jit_log: log, dump, fail_guards, .. } = self.debugging;
-        let options = aipo_jit::Options { threshold: self.jit_threshold, log, fail_guards, dump };
+        let Debugging { jit_log: log, dump, jit_background: background, fail_guards, .. } = self.debugging;
+        let options = aipo_jit::Options { threshold: self.jit_threshold, background, log, fail_guards, dump };
         Some(Box::new(aipo_jit::Jit::new(options).filter(|_| !self.no_jit)?))
     }
 

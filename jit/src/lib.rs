@@ -28,6 +28,8 @@ pub struct Options {
     /// How many calls or iterations make code hot. Giving one also makes compilation synchronous,
     /// and 0 compiles everything, without feedback, before it runs.
     pub threshold: Option<u32>,
+    /// Compiles in the background even with a threshold, to test that on short programs.
+    pub background: bool,
     /// Says on standard error what is compiled, inlined and recompiled.
     pub log: bool,
     /// Makes every n-th guard fail, to test the exits.
@@ -35,6 +37,12 @@ pub struct Options {
 
     /// Adds each compilation's code to the log.
     pub dump: Option<Dump>,
+}
+
+impl Options {
+    fn is_synchronous(&self) -> bool {
+        self.threshold.is_some() && !self.background
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -131,7 +131,7 @@ impl Jit {
         });
         match self
             .worker
-            .get_or_insert_with(|| Worker::start(self.options.threshold.is_none(), target.addresses))
+            .get_or_insert_with(|| Worker::start(!self.options.is_synchronous(), target.addresses))
         {
             Ok(worker) => {
                 self.in_flight += 1;
@@ -157,7 +157,7 @@ impl Jit {
         let is_loop = matches!(code.ops[entry.pc].instr, Instr::Loop {});
         if !is_loop
             || calls < 4
-            || self.options.threshold.is_some()
+            || self.options.is_synchronous()
             || vm.program.functions[entry.function].is_async
         {
             return false;

@@ -44,6 +44,8 @@ pub struct Engine {
     #[arg(long, value_name = "SIZE", value_parser = size)]
     max_memory: Option<usize>,
     #[arg(long, hide = true)]
+    jit_background: bool,
+    #[arg(long, hide = true)]
     gc_stress: bool,
     #[arg(long, value_name = "N", hide = true)]
     fail_guards: Option<u32>,
@@ -75,6 +77,7 @@ impl Engine {
 
                 #[cfg(feature = "jit")]
                 dump: self.jit_dump.map(Into::into),
+                jit_background: self.jit_background,
                 gc_stress: self.gc_stress,
                 fail_guards: self.fail_guards,
             },

@@ -27,6 +27,7 @@ pub enum Engine {
 pub struct Machine {
     pub no_jit: bool,
     pub jit_threshold: Option<u32>,
+    pub jit_background: bool,
     pub fail_guards: Option<u32>,
     pub gc_stress: bool,
     /// Fuel and memory are limited, far above what a generated program needs.
@@ -75,7 +76,7 @@ impl Engine {
             Engine::Eager => hot_after(0),
             Engine::Warm => hot_after(2),
             Engine::Late => hot_after(13),
-            Engine::Background => Machine::default(),
+            Engine::Background => Machine { jit_background: true, ..hot_after(8) },
             Engine::Guards => Machine { fail_guards: Some(7), ..hot_after(5) },
             Engine::Gc => Machine { gc_stress: true, ..hot_after(4) },
             Engine::Js => return None,
@@ -88,6 +89,7 @@ impl Engine {
         let mut flags = String::from(if machine.no_jit { "--no-jit" } else { "--jit" });
         flags.extend(machine.jit_threshold.map(|runs| format!(" --jit-threshold {runs}")));
         flags.extend(machine.fail_guards.map(|period| format!(" --fail-guards {period}")));
+        flags.extend(machine.jit_background.then_some(" --jit-background"));
         flags.extend(machine.gc_stress.then_some(" --gc-stress"));
         flags.extend(
             machine.is_limited.then(|| format!(" --fuel {} --max-memory {}", Machine::FUEL, Machine::MEMORY)),

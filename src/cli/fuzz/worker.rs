@@ -63,14 +63,14 @@ fn compile(case: &Case) -> aipo::Result<Program> {
 }
 
 fn configure(machine: Machine, capture: &Capture) -> Config {
-    let Machine { no_jit, jit_threshold, fail_guards, gc_stress, is_limited } = machine;
+    let Machine { no_jit, jit_threshold, jit_background, fail_guards, gc_stress, is_limited } = machine;
     Config {
         no_jit,
         jit_threshold,
         fuel: is_limited.then_some(Machine::FUEL),
         max_memory: is_limited.then_some(Machine::MEMORY),
         output: capture.output(),
-        debugging: Debugging { gc_stress, fail_guards, ..Debugging::default() },
+        debugging: Debugging { jit_background, gc_stress, fail_guards, ..Debugging::default() },
         ..Config::default()
     }
 }
