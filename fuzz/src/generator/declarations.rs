@@ -131,7 +131,8 @@ impl Writer {
             "[{name}]\n`base -raise`{name}{{$Float, $Int}}\n`1 -raise`{name}{{$Num, $Int}}
              `3 -raise`{name}{{@v:{name}.x * 0.5 + $Small, (@v.y + 1) % 1000}}\n[Num]\n@{name}.x\n[statement]
              `6` var ^!v:{name} = ${name};repeat $3..12 as ^i:Nat `x12`{{;\
-             if @i % $2..3 == 0 then @v = {name}{{@v.x * 0.5 + @i, (@v.y + @i) % 1000}};$block;}};io.println(@v)"
+             if @i % $2..3 == 0 then @v = {name}{{@v.x * 0.5 + @i, (@v.y + @i) % 1000}};$block;}};io.println(@v)
+             `2` attempt {{;fail {name}{{$Float, tick}};}} failed ^e:Own {{;if tick >= $Late then io.println(@e.message);}}"
         ));
         self.storable.extend([name.clone(), format!("List({name})")]);
         name

@@ -29,32 +29,33 @@ impl Builder<'_> {
 
     /// Tells the passes about the type of a new struct, if nothing can tell its instances from their copies.
     pub(super) fn note_plain_record(&mut self, instance: Id) -> Option<()> {
-        const MOST_FIELDS: usize = 8;
         let (ty, allocation, program) =
             (self.graph[instance].ty, self.graph[instance].op, self.vm.program.clone());
-        let shape = Shape(ty.id.filter(|_| ty.kinds == Kinds::STRUCT)?);
-        let (declared, holder) = (&program.types[shape.declared()?], Holder::Struct(shape.declared()?));
-        let is_fixed = !declared.has_init && declared.fields.iter().all(|field| !field.mutable);
         let is_new = self.graph.plain_records.iter().all(|known| known.ty != ty);
-        (is_fixed
-            && is_new
-            && declared.form != TypeForm::Opaque
-            && declared.fields.len() <= MOST_FIELDS
-            && self.request.relies_on_contents)
-            .then_some(())?;
         let sees_identity =
             program.open || program.primitives.values().any(|primitive| primitive.name == "identical");
-        (!sees_identity).then_some(())?;
+        (is_new && !sees_identity).then_some(())?;
+        let fields = self.fixed_fields(ty, Kinds::IMMEDIATE | Kinds::STRING)?;
+        self.graph.plain_records.push(PlainRecord { ty, allocation, fields });
+        Some(())
+    }
+
+    /// The loads of all the fields of a struct that never changes, if they hold only some kinds.
+    pub(super) fn fixed_fields(&mut self, ty: Type, allowed: Kinds) -> Option<Vec<Op>> {
+        const MOST_FIELDS: usize = 8;
+        let shape = Shape(ty.id.filter(|_| ty.kinds == Kinds::STRUCT)?);
+        let (declared, holder) =
+            (&self.vm.program.types[shape.declared()?], Holder::Struct(shape.declared()?));
+        let is_fixed = !declared.has_init && declared.fields.iter().all(|field| !field.mutable);
+        let is_plain = declared.form != TypeForm::Opaque && declared.fields.len() <= MOST_FIELDS;
+        (is_fixed && is_plain && self.request.relies_on_contents).then_some(())?;
         let load = |index: usize| match self.vm.content(holder, index).kinds {
             _ if shape.is_bare(index) => Some(Op::Load(Location::FixedFloat(index as u32), Kinds::FLOAT)),
-            kinds => kinds
-                .is_only(Kinds::IMMEDIATE | Kinds::STRING)
-                .then_some(Op::Load(Location::Fixed(index as u32), kinds)),
+            kinds => kinds.is_only(allowed).then_some(Op::Load(Location::Fixed(index as u32), kinds)),
         };
         let fields = (0..declared.fields.len()).map(load).collect::<Option<Vec<Op>>>()?;
         (0..fields.len()).for_each(|index| self.vm.rely_on(holder, index, self.request.entry));
-        self.graph.plain_records.push(PlainRecord { ty, allocation, fields });
-        Some(())
+        Some(fields)
     }
 
     /// Code that must not leave has a helper check its stores, against what the slots hold by then.

@@ -124,7 +124,7 @@ impl Builder<'_> {
             }
             Instr::Interpolate { checked, dst, parts } => {
                 let parts = self.get_all(parts);
-                if let Some(text) = self.constant_text(&parts) {
+                if let Some(text) = self.certain_text(&parts) {
                     return self.give(dst, text);
                 }
                 let kinds = parts
@@ -188,18 +188,6 @@ impl Builder<'_> {
     pub(super) fn give(&mut self, dst: Out, value: Id) -> Path {
         self.set(dst, value);
         self.next()
-    }
-
-    /// The interpolation of parts that are all short constant Strings.
-    fn constant_text(&mut self, parts: &[Id]) -> Option<Id> {
-        const LONGEST: usize = 256;
-        let constant = |part: &Id| {
-            self.graph
-                .as_word(*part)
-                .filter(|word| word.as_str().is_some_and(|text| text.byte_len() <= LONGEST))
-        };
-        let text = self.vm.interpolate(&parts.iter().map(constant).collect::<Option<Vec<Value>>>()?).ok()?;
-        Some(self.new_constant(text))
     }
 
     /// Guards the parameters that have only been numbers or Bools.
@@ -274,6 +262,11 @@ impl Builder<'_> {
 
     fn fail(&mut self, dst: Out, value: Id) -> Path {
         let (origin, none) = (self.graph.word(self.vm.origin(self.place())), self.graph.word(Value::NONE));
+        if !self.kinds(value).overlaps(Kinds::STRING)
+            && let Some(message) = self.certain_text(&[value])
+        {
+            return self.new_record(dst, Header::new(Tag::FAILURE, 0, 0), &[message, value, origin]);
+        }
         let seen = self.expected(value, self.feedback().left.get());
         let fast = |this: &mut Self, ()| {
             let message = this.require_kinds(value, Kinds::STRING)?;

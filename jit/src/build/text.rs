@@ -1,11 +1,12 @@
-//! Inline code that reads the bytes of Strings.
+//! Inline code that reads the bytes of Strings, and Strings that need not be made.
 
 use aipo_vm::Value;
 use aipo_vm::kinds::Kinds;
+use aipo_vm::native::helpers;
 use aipo_vm::value::Tag;
 
 use super::{Builder, Ended, Path};
-use crate::ir::{Comparison, Id, IntOp, Location, Op, Repr, TextPart};
+use crate::ir::{Comparison, Effects, Helper, Id, IntOp, Location, Op, Repr, TextPart};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
@@ -41,6 +42,33 @@ impl Builder<'_> {
     pub(super) fn text_byte(&mut self, text: Id, offset: Id) -> Id {
         let start = self.text_part(text, TextPart::Start);
         self.load(Location::TextByte, &[text, offset, start])
+    }
+
+    /// The joined displays of some parts, if making them can neither fault nor give another result later.
+    pub(super) fn certain_text(&mut self, parts: &[Id]) -> Option<Id> {
+        const LONGEST: usize = 256;
+        let is_short = |word: &Value| word.as_str().is_some_and(|text| text.byte_len() <= LONGEST);
+        let constants: Vec<Option<Value>> =
+            parts.iter().map(|part| self.graph.as_word(*part).filter(is_short)).collect();
+        if let Some(constants) = constants.iter().copied().collect::<Option<Vec<Value>>>() {
+            let text = self.vm.interpolate(&constants).ok()?;
+            return Some(self.new_constant(text));
+        }
+        let scalars = Kinds::IMMEDIATE - Kinds::ABSENT;
+        for (&part, constant) in parts.iter().zip(constants) {
+            (constant.is_some()
+                || self.kinds(part).is_only(scalars)
+                || self.fixed_fields(self.graph[part].ty, scalars).is_some())
+            .then_some(())?;
+        }
+        let (name, args) = (Helper::DESCRIBE, [&[self.int_word(parts.len() as u32)], parts].concat());
+        let helper = Helper {
+            name,
+            address: helpers::named(name) as usize,
+            effects: Effects::NONE,
+            result: Kinds::STRING,
+        };
+        Some(self.add(Op::Helper(helper), &args))
     }
 
     pub(super) fn character(&mut self, ascii: Id) -> Id {

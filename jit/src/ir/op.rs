@@ -70,6 +70,11 @@ pub struct Helper {
     pub result: Kinds,
 }
 
+impl Helper {
+    /// `(count, parts...)`: joins displays that are short and never change, and so cannot fault.
+    pub const DESCRIBE: &str = "describe";
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Op {
     Word(Value),
@@ -228,6 +233,11 @@ impl Op {
         matches!(self, Op::Allocate(_) | Op::AllocateList | Op::AllocateDict | Op::Snapshot)
     }
 
+    /// An exit can do its work, if nothing else needs the result.
+    pub fn may_be_left_to_exits(self) -> bool {
+        self.allocates() || matches!(self, Op::Helper(Helper { name: Helper::DESCRIBE, .. }))
+    }
+
     /// Where it may leave to.
     pub fn state(self) -> Option<StateId> {
         if let Op::Guard(_, state) = self { Some(state) } else { None }
@@ -246,7 +256,7 @@ impl Op {
                 | Op::Admit
                 | Op::Helper(_)
                 | Op::Call(_)
-        )
+        ) && !self.may_be_left_to_exits()
     }
 
     /// The memory that its result depends on, if that can change.

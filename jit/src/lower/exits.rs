@@ -99,6 +99,7 @@ impl Lowering<'_> {
         };
         let recipe = match node.op {
             Op::Word(constant) => Recipe::Constant(constant),
+            Op::Helper(_) if node.block.is_none() => Recipe::Text(parts().split_off(1)),
             Op::Snapshot => Recipe::Snapshot(parts()[0]),
             Op::AllocateDict => Recipe::Dict(parts()),
             Op::Allocate(header) => Recipe::Record(Header::from_bits(header), parts()),

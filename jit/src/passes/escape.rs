@@ -39,7 +39,7 @@ impl Marking<'_> {
             match graph[value].op {
                 _ if !self.described.insert(value) => {}
                 Op::Box | Op::Number => graph[value].args.iter().for_each(|part| self.need(*part)),
-                op if op.allocates() => values.extend(&graph[value].args),
+                op if op.may_be_left_to_exits() => values.extend(&graph[value].args),
                 _ => self.need(value),
             }
         }

@@ -247,6 +247,17 @@ fn a_caught_failure_is_not_allocated() {
 }
 
 #[test]
+fn a_message_that_nothing_reads_is_not_made() {
+    let source = "fn half(n) {
+            if n % 2 == 1 { fail f\"{n} is odd\" }
+            return n // 2
+        }
+        fn subject(n) { return half(n) or_else 0 }
+        repeat 4 as n { subject(n) }";
+    assert_changes("escape", source, &[("describe", 1, 0)]);
+}
+
+#[test]
 fn a_chain_of_floats_is_checked_at_its_end_and_its_divisor() {
     let source = "fn subject(a, b) { return (a * b + a) / (a - b) }\nsubject(1.5, 2.5)";
     assert_changes("finite", source, &[("guard", 6, 4)]);

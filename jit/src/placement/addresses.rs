@@ -85,7 +85,7 @@ pub fn run(graph: &mut Graph, cfg: &Cfg) {
         graph.blocks[block].nodes = nodes;
     }
     for (id, node) in graph.nodes.iter_mut() {
-        if node.op.allocates() && !listed.contains(id) {
+        if node.op.may_be_left_to_exits() && !listed.contains(id) {
             node.block = None;
         }
     }

@@ -55,7 +55,7 @@ pub fn changed_registers(graph: &Graph, state: StateId) -> impl Iterator<Item = 
 
 /// An object that only an exit makes.
 pub fn is_virtual(graph: &Graph, id: Id) -> bool {
-    graph[id].op.allocates() && graph[id].block.is_none()
+    graph[id].op.may_be_left_to_exits() && graph[id].block.is_none()
 }
 
 /// The values that each exit needs.

@@ -51,6 +51,8 @@ pub enum Recipe {
     List(Vec<usize>),
     /// A copy of a List, for the library to walk. It stays locked, since the walk may have begun.
     Snapshot(usize),
+    /// The displays of these, joined.
+    Text(Vec<usize>),
     /// The template, and then the values.
     Dict(Vec<usize>),
 }
@@ -156,6 +158,9 @@ pub unsafe extern "C" fn leave(vm: &mut Vm, exit: &Exit, slots: *const u64) -> V
                 }
                 record
             }
+            Recipe::Text(parts) => vm
+                .interpolate(&parts.iter().map(|part| made[*part]).collect::<Vec<_>>())
+                .expect("they are short"),
             Recipe::Snapshot(list) => {
                 let list = made[*list].as_list().expect("only a List has a snapshot");
                 let copy = list.slice(&mut vm.heap, 0..list.len()).value();

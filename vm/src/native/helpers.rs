@@ -60,7 +60,7 @@ primitives![
 /// A helper of the table above, or one of those that read their own arguments.
 pub fn named(name: &str) -> PrimitiveEntry {
     match name {
-        "interpolate" => interpolate,
+        "interpolate" | "describe" => interpolate,
         "character" => super::characters::character,
         "new_list" => new_list,
         "new_dict_like" => new_dict_like,

@@ -208,8 +208,11 @@ impl Vm {
     pub(crate) fn resumption(&mut self) -> Flow {
         let site = self.site();
         let code = site.entry.get().or_else(|| {
-            site.resumptions.update(|count| count.saturating_add(1));
-            (site.resumptions.get() > self.threshold()).then(|| self.request())?
+            let beyond = site
+                .resumptions
+                .replace(site.resumptions.get().wrapping_add(1))
+                .checked_sub(self.threshold())?;
+            beyond.is_multiple_of(POLL_INTERVAL).then(|| self.request())?
         });
         let first = std::mem::take(&mut self.native.is_resuming);
         self.native.counters.native_resumes += u64::from(first && code.is_some());

@@ -62,7 +62,7 @@ impl Heap {
     }
 
     /// From text that is known to be ASCII.
-    #[inline]
+    #[inline(always)]
     pub fn ascii(&mut self, text: &str) -> Str {
         self.counted(text, text.len())
     }
@@ -382,7 +382,15 @@ impl Str {
     pub fn slice(self, heap: &mut Heap, range: Range<usize>) -> Str {
         if range.len() == self.char_len() {
             return self;
+        } else if self.is_ascii() {
+            // SAFETY: any part of ASCII text is UTF-8. Checking that would wait for its bytes.
+            return heap.ascii(unsafe { str::from_utf8_unchecked(&self.as_str().as_bytes()[range]) });
         }
+        self.slice_by_search(heap, range)
+    }
+
+    #[inline(never)]
+    fn slice_by_search(self, heap: &mut Heap, range: Range<usize>) -> Str {
         let bytes = self.byte_offset(heap, range.start)..self.byte_offset(heap, range.end);
         heap.counted(&self.as_str()[bytes], range.len())
     }

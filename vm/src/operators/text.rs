@@ -72,7 +72,9 @@ impl Vm {
             _ if value.is_failure() => return Ok(value),
             Some(message) => self.heap.failure_with(message, Value::NONE),
             None => {
-                let message = self.join_displays(&[value])?;
+                self.scratch.clear();
+                display(&self.program, value, &mut self.scratch)?;
+                let message = self.heap.text(&self.scratch);
                 self.heap.failure_with(message, value)
             }
         };
