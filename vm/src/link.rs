@@ -15,7 +15,7 @@ use crate::interpreter::Context;
 use crate::kinds::Kinds;
 use crate::layouts::Layout;
 use crate::native::NativeCode;
-use crate::native::helpers::call_without_code;
+use crate::native::calls::call_without_code;
 use crate::primitives::{self, Arguments, PrimitiveEntry};
 use crate::value::{Shape, Value};
 use crate::vm::Vm;

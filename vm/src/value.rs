@@ -9,11 +9,10 @@
 //! Only Floats of magnitude 2^1021 or more do not fit, and are boxed. Native code builds and tests
 //! words from the constants in [`encoding`].
 
+pub use aipo_compiler::hir::MAX_INT;
 use aipo_compiler::hir::{Class, FuncId, Kind, TypeId};
 
 use crate::kinds::Kinds;
-
-pub const MAX_INT: i64 = (1 << 53) - 1;
 
 /// An Int within this of 0 is small, and narrow if it is not negative. Native code checks less of those.
 pub const NARROW_LIMIT: i64 = 1 << 30;

@@ -9,7 +9,8 @@ use aipo_vm::kinds::Kinds;
 use aipo_vm::object::record::UNFINISHED;
 use aipo_vm::value::{Shape, Tag};
 
-use super::access::{PLAIN_KEYS, STORABLE};
+use super::access::STORABLE;
+use super::indexing::PLAIN_KEYS;
 use super::text::Side;
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{FloatOp, Id, IntOp, Location, Op, Repr, Rounding, TextPart, Width};

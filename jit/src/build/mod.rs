@@ -7,10 +7,13 @@
 mod access;
 mod analysis;
 mod arithmetic;
+mod callees;
 mod calls;
 mod checks;
+mod comparisons;
 mod contents;
 mod control;
+mod indexing;
 mod inlining;
 mod instructions;
 mod intrinsics;

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use aipo_vm::heap::{Header, Run, cell_size, size_class};
 use aipo_vm::kinds::Kinds;
-use aipo_vm::native::helpers;
+use aipo_vm::native::slow_paths;
 
 use aipo_vm::object::list::{EMPTY_CAPACITY, INLINE_OFFSET, ListCell, NEVER_PACKED, PACKED};
 use aipo_vm::object::record::field_offset;
@@ -90,7 +90,7 @@ impl Lowering<'_> {
             let matters = self.code.ins().bor(changes, is_first);
             changes = self.code.ins().band(differs, matters);
         }
-        self.seldom(changes, |this| _ = this.call_preserving(helpers::admit as *const (), &[list, value]));
+        self.seldom(changes, |this| _ = this.call_preserving(slow_paths::admit as *const (), &[list, value]));
     }
 
     pub(super) fn store(&mut self, id: Id, location: Location) {
@@ -121,7 +121,7 @@ impl Lowering<'_> {
             let is_object = this.code.ins().band(is_tagged, is_heap_tag);
             this.seldom(is_object, |this| {
                 let slot = this.code.ins().iadd_imm_s(base, i64::from(offset));
-                this.call_preserving(helpers::remember as *const (), &[holder, slot]);
+                this.call_preserving(slow_paths::remember as *const (), &[holder, slot]);
             });
         });
     }
@@ -137,7 +137,7 @@ impl Lowering<'_> {
         let (cell, length) = (self.value(list), self.value(length));
         let capacity = self.read(Width::Half, cell, offset_of!(ListCell, capacity));
         let full = self.code.ins().icmp(IntCC::Equal, length, capacity);
-        self.seldom(full, |this| _ = this.call_preserving(helpers::grow_list as *const (), &[cell]));
+        self.seldom(full, |this| _ = this.call_preserving(slow_paths::grow_list as *const (), &[cell]));
     }
 
     /// Takes a cell from the run of its size class, and writes its header.
@@ -151,7 +151,7 @@ impl Lowering<'_> {
         self.code.ins().brif(exhausted, refill, &[], done, &[cell.into()]);
         self.switch_to(refill, true);
         let class = self.int(class as i64);
-        self.call_preserving(helpers::refill as *const (), &[class]);
+        self.call_preserving(slow_paths::refill as *const (), &[class]);
         let again = self.address(self.target.addresses.runs);
         let cell = self.read(Width::Full, again, next);
         self.code.ins().jump(done, &[cell.into()]);

@@ -5,6 +5,7 @@ mod exits;
 mod holdings;
 mod memory;
 mod tables;
+mod text;
 mod values;
 
 use aipo_vm::bytecode::Place;

@@ -2,15 +2,14 @@
 //!
 //! Most have the form of a primitive, and only pass their arguments on to an operator.
 
+use super::calls::call;
 use aipo_compiler::hir::{BinaryOp, FuncId, InterfaceId, Symbol, UnaryOp};
 
-use crate::bytecode::{Mode, Place};
 use crate::contents::Holder;
 use crate::fault::{Outcome, Stop};
-use crate::heap::Header;
-use crate::interpreter::{Bound, Context};
+use crate::interpreter::Context;
 use crate::journal::Slot;
-use crate::link::{Member, Routine};
+use crate::link::Member;
 use crate::object::table::Entry;
 use crate::object::{List, Str, Struct, Table};
 use crate::operators::{Callee, Element, slice_bounds};
@@ -211,7 +210,7 @@ fn roll_back(vm: &mut Vm) {
 
 /// The values after the count. It is also the safe point that each helper starts with.
 #[inline(always)]
-fn counted<'a>(vm: &mut Vm, arguments: Arguments) -> &'a [Value] {
+pub(super) fn counted<'a>(vm: &mut Vm, arguments: Arguments) -> &'a [Value] {
     vm.collect_if_due();
     // SAFETY: native code stores a count and then that many values, which outlive the helper.
     unsafe { std::slice::from_raw_parts(arguments.0.add(1), (*arguments.0).as_int().unwrap_or(0) as usize) }
@@ -241,85 +240,6 @@ extern "C" fn spawn(vm: &mut Vm, arguments: Arguments) -> Value {
     vm.value_or_stopped(task)
 }
 
-/// Any call. It takes the call's place, its callee register and then its arguments.
-extern "C" fn call(vm: &mut Vm, arguments: Arguments) -> Value {
-    let [place, callee, args @ ..] = counted(vm, arguments) else { unreachable!("there are two or more") };
-    let place = Place::from_value(*place).expect("it is a place");
-    let code = vm.routine(place.function).code.clone().expect("it has been compiled");
-    let mode = code.ops[place.pc].instr.call_site().map_or(Mode::default(), |site| site.mode);
-    match vm.bind_call(&code, place.pc, *callee, args) {
-        Ok(Bound::Result(value)) => value,
-        Ok(Bound::Frame(function, values)) => {
-            let context = vm.context.callee(mode, vm.routine(function).depth_step);
-            if context.0 >= Context::TOO_DEEP {
-                return vm.stopped(Stop::too_deep());
-            }
-            // The collector must see them while the callee runs, on the native stack or through it.
-            let (holder, mut frame) = (values.spilled().then(|| vm.heap.list(&values)), values);
-            // SAFETY: these are the function's parameters and its closure.
-            let result = unsafe { call_function(frame.as_mut_ptr(), context, vm, function) };
-            std::hint::black_box(holder);
-            result
-        }
-        Err(stop) => vm.stopped(stop),
-    }
-}
-
-/// The [entry](Routine::entry) of a function that has no native code.
-///
-/// # Safety
-/// As for `call_function`, and the routine is one of a `Vm` whose native code is running.
-pub unsafe extern "C" fn call_without_code(
-    frame: *mut Value,
-    context: Context,
-    routine: *const Routine,
-) -> Value {
-    // SAFETY: by the caller's promise. Native code has no reference to its `Vm`, only the address.
-    unsafe {
-        let vm = &mut *(*routine).vm;
-        let position = routine.offset_from(vm.linked.routines.as_ptr());
-        call_function(frame, context, vm, FuncId::from_u32(position as u32))
-    }
-}
-
-/// Calls a function's native code if it has or can get some, and otherwise leaves into it.
-///
-/// # Safety
-/// `frame` holds the function's parameters and then its closure.
-#[inline]
-unsafe fn call_function(frame: *mut Value, context: Context, vm: &mut Vm, function: FuncId) -> Value {
-    if vm.routine(function).native.is_none()
-        && let Err(stop) = vm.hurry(function)
-    {
-        return vm.stopped(stop);
-    }
-    let routine = vm.routine(function);
-    // SAFETY: by the caller's promise, and that made to `install`.
-    unsafe {
-        if let Some(code) = routine.native {
-            return code(frame, context);
-        }
-        let registers = (0..=routine.params as u16).map(|register| (register, *frame.add(register.into())));
-        vm.native.unwound.push(Place { function, pc: 0 }, context, registers);
-    }
-    Value::STOPPED
-}
-
-impl Vm {
-    /// Native code calls a function that has none. Each such call is costly, so it is hot sooner.
-    #[cold]
-    fn hurry(&mut self, function: FuncId) -> Outcome<()> {
-        const PATIENCE: u32 = 24;
-        let code = self.code(function)?;
-        let feedback = &code.ops[0].feedback;
-        feedback.y.update(|due| due.min(feedback.x.get().max(PATIENCE)));
-        if feedback.x >= feedback.y {
-            self.with_tier(|tier, vm| tier.request(vm, Place { function, pc: 0 }));
-        }
-        Ok(())
-    }
-}
-
 /// The entry of a key, or null, as also for a key that is too large.
 #[inline(always)]
 pub(crate) fn find_entry(table: Table, key: Value) -> *mut Entry {
@@ -328,48 +248,4 @@ pub(crate) fn find_entry(table: Table, key: Value) -> *mut Entry {
         table.search(key).ok().flatten().unwrap_or(std::ptr::null_mut())
     }
     table.find_at_once(key).unwrap_or_else(|| search(table, key))
-}
-
-/// The address of an object's cell, as native code holds it.
-#[repr(transparent)]
-pub struct Cell(*mut Header);
-
-impl Cell {
-    fn object(self) -> Value {
-        // SAFETY: only native code makes a `Cell`, of an object that it holds.
-        unsafe { Value::of_cell(self.0) }
-    }
-}
-
-pub extern "C" fn find_entry_in(_: &mut Vm, table: Cell, key: Value) -> *mut Entry {
-    table.object().as_table().map_or(std::ptr::null_mut(), |table| find_entry(table, key))
-}
-
-/// Whether two Strings are equal.
-pub extern "C" fn same_text(_: &mut Vm, a: Str, b: Str) -> usize {
-    a.equals(b).into()
-}
-
-/// Leaves the run of a size class with a free cell.
-pub extern "C" fn refill(vm: &mut Vm, class: usize) {
-    vm.collect_if_due();
-    vm.heap.refill(class);
-}
-
-/// Makes room for one more element.
-pub extern "C" fn grow_list(vm: &mut Vm, list: Cell) {
-    vm.collect_if_due();
-    list.object().as_list().inspect(|list| list.reserve(&mut vm.heap, 1));
-}
-
-/// Gives a List a form that can hold a value.
-pub extern "C" fn admit(vm: &mut Vm, list: Cell, value: Value) {
-    list.object().as_list().inspect(|list| _ = list.admit(&mut vm.heap, value));
-}
-
-/// The slow path of the write barrier.
-pub extern "C" fn remember(vm: &mut Vm, holder: Cell, slot: *const Value) {
-    let holder = holder.object();
-    let length = holder.as_list().map(List::len).or(holder.as_table().map(Table::len));
-    vm.heap.remember_slot(holder.header(), length.unwrap_or(0), slot);
 }

@@ -5,10 +5,12 @@
 //! failed guard, a fault, a suspension, a callee without native code and a stack that runs low.
 //! Native code never calls the interpreter.
 
+pub(crate) mod calls;
 mod characters;
 mod exit;
 pub mod helpers;
 mod layout;
+pub mod slow_paths;
 mod unwind;
 
 pub use exit::{Cause, Exit, ExitFrame, Inherited, Recipe, Write, leave};
