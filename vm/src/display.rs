@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use crate::fault::{Outcome, Stop};
 use crate::float_text::{is_whole, write_float, write_whole};
+use crate::object::string::push_text;
 use crate::object::{MAX_LENGTH, Struct};
 use crate::value::Value;
 
@@ -17,9 +18,9 @@ use crate::value::Value;
 #[inline(always)]
 pub fn display(program: &Program, value: Value, out: &mut String) -> Outcome<()> {
     if let Some(text) = value.as_str() {
-        out.push_str(text.as_str());
+        text.push_to(out);
     } else if let Some(int) = value.as_int() {
-        out.push_str(itoa::Buffer::new().format(int));
+        push_text(out, itoa::Buffer::new().format(int));
     } else {
         return Printer { program, out, quoting: false }.print(value);
     }

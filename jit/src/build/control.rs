@@ -213,7 +213,11 @@ impl Builder<'_> {
     pub(super) fn split_by_counts(&mut self, condition: Id, when: bool) -> [Side; 2] {
         let (taken, passed) = (self.feedback().x.get() as f32, self.feedback().y.get() as f32);
         let (holds, fails) = if when { (taken, passed) } else { (passed, taken) };
-        let prunes = self.scope.trust == Trust::Full && self.graph.as_flag(condition).is_none();
+        // A guard at a loop's end would keep the last iteration's values alive beside the next one's.
+        let pc = self.scope.pc;
+        let repeats =
+            taken > 0.0 && self.scope.code.ops[pc].instr.target().is_some_and(|to| to.from(pc) <= pc);
+        let prunes = self.scope.trust == Trust::Full && self.graph.as_flag(condition).is_none() && !repeats;
         if prunes && (holds == 0.0) != (fails == 0.0) {
             let state = self.checkpoint();
             let token = self.add(Op::Guard(holds > 0.0, state), &[condition]);

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
-use super::{BlockId, Graph};
+use super::{BlockId, Graph, IntOp, Op};
 
 pub struct Cfg {
     /// Reverse postorder: each block after all its predecessors, but for the back edges of loops.
@@ -28,6 +28,15 @@ pub struct Loop {
 impl Loop {
     pub fn contains(&self, block: Option<BlockId>) -> bool {
         block.is_some_and(|block| self.members.contains(block))
+    }
+
+    /// Whether the parameter at a position goes up by one with each iteration.
+    pub fn counts_up(&self, graph: &Graph, position: usize) -> bool {
+        let &[latch] = &self.latches[..] else { return false };
+        let next = &graph[graph.root(graph.blocks[latch].end.values()[position])];
+        next.op == Op::Int(IntOp::Add)
+            && graph.root(next.args[0]) == graph.blocks[self.header].params[position]
+            && graph.as_int(next.args[1]) == Some(1)
     }
 }
 

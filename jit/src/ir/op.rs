@@ -172,7 +172,7 @@ pub enum Op {
     NewEntry(u32),
     /// `(struct)`: clears these flags of its header.
     Finish(u8),
-    /// `(List, its length)`: makes room for one more element. Gives a token.
+    /// `(List, position)`: makes room up to there, for certain only if that is its length. Gives a token.
     Reserve,
     /// `(List, position, value)`: packs or unpacks the List, for a store of the value there. Gives a token.
     Admit,

@@ -133,11 +133,13 @@ impl Lowering<'_> {
         self.write(Width::Byte, flags, cell, offset_of!(Header, flags));
     }
 
-    pub(super) fn reserve(&mut self, list: Id, length: Id) {
-        let (cell, length) = (self.value(list), self.value(length));
+    pub(super) fn reserve(&mut self, list: Id, position: Id) {
+        let (cell, position) = (self.value(list), self.value(position));
         let capacity = self.read(Width::Half, cell, offset_of!(ListCell, capacity));
-        let full = self.code.ins().icmp(IntCC::Equal, length, capacity);
-        self.seldom(full, |this| _ = this.call_preserving(slow_paths::grow_list as *const (), &[cell]));
+        let full = self.code.ins().icmp(IntCC::SignedGreaterThanOrEqual, position, capacity);
+        self.seldom(full, |this| {
+            _ = this.call_preserving(slow_paths::grow_list as *const (), &[cell, position])
+        });
     }
 
     /// Takes a cell from the run of its size class, and writes its header.

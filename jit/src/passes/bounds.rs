@@ -12,8 +12,8 @@ pub struct Bounded {
     pub offset: i64,
 }
 
-pub fn hoist(graph: &mut Graph, cfg: &Cfg, guards: &[Bounded]) {
-    let (nesting, mut checked) = (Nesting::new(cfg), Vec::new());
+pub fn hoist(graph: &mut Graph, cfg: &Cfg, nesting: &Nesting, guards: &[Bounded]) {
+    let mut checked = Vec::new();
     for &Bounded { guard, length, ceiling, offset } in guards {
         let Some((block, the_loop)) =
             graph[guard].block.and_then(|block| Some((block, nesting.innermost(block)?)))

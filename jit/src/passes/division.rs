@@ -51,12 +51,17 @@ pub fn expand(
                 shift.saturating_sub(64),
             ),
         };
-        let floor = with(graph, IntOp::ShiftRightSigned, product, rest.into());
-        let sign = if may_be_negative { with(graph, IntOp::ShiftRight, dividend, 63) } else { graph.int(0) };
-        if wants_quotient {
-            (IntOp::Add, floor, sign)
+        let (last, a, b) = if may_be_negative {
+            let floor =
+                if rest == 0 { product } else { with(graph, IntOp::ShiftRightSigned, product, rest.into()) };
+            (IntOp::Add, floor, with(graph, IntOp::ShiftRight, dividend, 63))
         } else {
-            let quotient = step(graph, IntOp::Add, floor, sign);
+            (IntOp::ShiftRightSigned, product, graph.int(rest.into()))
+        };
+        if wants_quotient {
+            (last, a, b)
+        } else {
+            let quotient = if graph.as_int(b) == Some(0) { a } else { step(graph, last, a, b) };
             let divisor = graph.int(divisor);
             (IntOp::Subtract, dividend, step(graph, IntOp::Multiply, quotient, divisor))
         }

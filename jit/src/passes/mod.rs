@@ -9,10 +9,12 @@ mod guards;
 mod hoist;
 mod intervals;
 mod loads;
+mod loop_division;
 mod loop_effects;
 mod magnitudes;
 mod ranges;
 mod records;
+mod room;
 mod selects;
 mod simplify;
 mod snapshots;
@@ -45,6 +47,7 @@ pub const PIPELINE: &[(&str, Pass)] = &[
     ("guards", guards::run),
     ("intervals", intervals::run),
     ("escape", escape::run),
+    ("room", room::run),
     ("finite", finite::run),
     ("magnitudes", magnitudes::run),
     ("selects", selects::run),

@@ -9,8 +9,9 @@ use aipo_vm::value::{MAX_INT, NARROW_LIMIT};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bounds::{self, Bounded};
-use crate::ir::cfg::{Cfg, Visit};
-use crate::ir::{BlockId, Comparison, End, Graph, Id, IntOp, Location, Op, Repr, TextPart, Width};
+use super::loop_division::{self, Cycle};
+use crate::ir::cfg::{Cfg, Nesting, Visit};
+use crate::ir::{BlockId, Comparison, End, Graph, Id, IntOp, Location, Op, Repr, TextPart, Type, Width};
 use crate::scoped::ScopedMap;
 
 /// Wide enough for the exact sum or product of any two 64-bit integers.
@@ -107,6 +108,8 @@ struct Analysis {
     ranges: ScopedMap<Id, Range>,
     /// The pairs whose product is an Int, and those of which the first is the less.
     facts: ScopedMap<(Op, Id, Id), ()>,
+    /// The products that were computed to check them, each with its guard.
+    products: ScopedMap<[Id; 2], [Id; 2]>,
     /// For each loop parameter, a value that every one of its values may be below.
     ceilings: FxHashMap<Id, Id>,
     /// Each parameter gets one guess: what its first value is below.
@@ -117,6 +120,7 @@ struct Analysis {
     needless: FxHashSet<Id>,
     unsettled: bool,
     bounded: Vec<Bounded>,
+    cycles: Vec<Cycle>,
 }
 
 const LESS: Op = Op::Compare(Comparison::Less);
@@ -125,15 +129,17 @@ pub fn run(graph: &mut Graph) {
     let (cfg, mut analysis) = (Cfg::new(graph), Analysis::default());
     let walk = cfg.dominator_walk();
     loop {
-        analysis.round(graph, &cfg, &walk, false);
+        analysis.round(graph, &cfg, &walk, None);
         if !std::mem::take(&mut analysis.unsettled) {
             break;
         }
     }
     // What arrived under sound assumptions is sound too, and is often narrower.
     analysis.assumed = analysis.arriving.clone();
-    analysis.round(graph, &cfg, &walk, true);
-    bounds::hoist(graph, &cfg, &analysis.bounded);
+    let nesting = Nesting::new(&cfg);
+    analysis.round(graph, &cfg, &walk, Some(&nesting));
+    bounds::hoist(graph, &cfg, &nesting, &analysis.bounded);
+    analysis.cycles.iter().for_each(|cycle| _ = cycle.count(graph, &nesting));
 }
 
 impl Analysis {
@@ -142,18 +148,21 @@ impl Analysis {
         constant.or(self.ranges.get(&graph.root(id))).unwrap_or(ANY)
     }
 
-    fn round(&mut self, graph: &mut Graph, cfg: &Cfg, walk: &[Visit], rewrites: bool) {
+    /// The round that rewrites is given the loops.
+    fn round(&mut self, graph: &mut Graph, cfg: &Cfg, walk: &[Visit], rewrites: Option<&Nesting>) {
         self.arriving.clear();
-        self.needless.retain(|_| rewrites);
+        self.needless.retain(|_| rewrites.is_some());
         for &visit in walk {
             let Visit::Enter(block) = visit else {
                 self.ranges.leave();
                 self.facts.leave();
+                self.products.leave();
                 self.below.leave();
                 continue;
             };
             self.ranges.enter();
             self.facts.enter();
+            self.products.enter();
             self.below.enter();
             self.enter(graph, cfg, block);
             let mut nodes = Vec::new();
@@ -163,8 +172,8 @@ impl Analysis {
                 if !is_guard {
                     self.node(graph, id);
                 }
-                if rewrites {
-                    self.rewrite(graph, id, &mut nodes);
+                if let Some(nesting) = rewrites {
+                    self.rewrite(graph, nesting, id, &mut nodes);
                 } else if is_guard && self.is_narrow_enough(graph, graph[id].args[0]) {
                     self.needless.insert(id);
                 }
@@ -296,16 +305,31 @@ impl Analysis {
     }
 
     /// Any node that the rewritten one needs is added to `nodes`.
-    fn rewrite(&mut self, graph: &mut Graph, id: Id, nodes: &mut Vec<Id>) {
+    fn rewrite(&mut self, graph: &mut Graph, nesting: &Nesting, id: Id, nodes: &mut Vec<Id>) {
         let (block, args) = (graph[id].block, graph[id].args.clone());
         match graph[id].op {
             Op::Int(operator @ (IntOp::Quotient | IntOp::Remainder)) => {
                 let dividend = self.range(graph, args[0]);
                 if let Some(divisor @ 2..) = graph.as_int(args[1]).filter(|_| dividend.within(INT)) {
+                    // The counter's range here may be narrower than in the loop as a whole.
+                    let counter = self.assumed.get(&graph.root(args[0]));
+                    if operator == IntOp::Remainder
+                        && counter.is_some_and(|range| range.within(Range::up_to(INT.high)))
+                        && let Some(cycle) = Cycle::of(graph, nesting, id, divisor)
+                    {
+                        return self.cycles.push(cycle);
+                    }
                     let bits = (dividend.magnitude() as u64).max(1).ilog2() + 1;
                     return super::division::expand(graph, id, divisor, bits, dividend.low < 0, nodes);
                 }
-                let both = dividend.union(self.range(graph, args[1]));
+                let divisor = self.range(graph, args[1]);
+                let both = dividend.union(divisor);
+                if both.within(Range::up_to(INT.high))
+                    && (dividend.high + 1) * divisor.high <= 1 << 63
+                    && loop_division::use_reciprocal(graph, nesting, id, nodes).is_some()
+                {
+                    return;
+                }
                 graph.nodes[id].op = Op::Int(match operator {
                     _ if both.low < 0 => operator,
                     IntOp::Quotient if both.within(NARROW) => IntOp::NarrowQuotient,
@@ -313,6 +337,13 @@ impl Analysis {
                     _ if both.within(NARROW) => IntOp::NarrowRemainder,
                     _ => IntOp::UnsignedRemainder,
                 });
+            }
+            Op::Int(IntOp::Multiply)
+                if let Some(checked) = self.products.get(&[0, 1].map(|side| graph.root(args[side]))) =>
+            {
+                self.ranges.insert(checked[0], self.range(graph, id));
+                (graph.nodes[id].op, graph.nodes[id].args) =
+                    (Op::Refine(Repr::Int, Type::UNTOLD), checked[..].into());
             }
             Op::ToFloat => {
                 let Range { low, high } = self.range(graph, args[0]);
@@ -332,6 +363,10 @@ impl Analysis {
                 if low || high {
                     nodes.push(graph.new_node(block, Op::FitsInt { low, high }, &[value]));
                     graph.nodes[id].args[0] = nodes[nodes.len() - 1];
+                    if graph[args[0]].op == Op::ProductFits {
+                        self.products
+                            .insert([0, 1].map(|side| graph.root(graph[value].args[side])), [value, id]);
+                    }
                 } else {
                     graph.cancel(id);
                 }

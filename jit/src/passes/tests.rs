@@ -290,3 +290,37 @@ fn recursion_is_inlined_once_and_then_tests_its_base_case() {
     let text = optimised(source);
     assert_eq!((text.matches("call").count(), text.matches("branch").count()), (4, 7), "{text}");
 }
+
+#[test]
+fn the_remainder_of_a_counter_is_counted() {
+    let source = "fn subject(n) {
+            var sum = 0
+            repeat n as i { sum += i % 7 }
+            return sum
+        }
+        subject(100)";
+    assert_changes("ranges", source, &[("Remainder", 1, 0), ("Multiply", 0, 0), ("select", 0, 1)]);
+}
+
+#[test]
+fn a_divisor_that_a_loop_keeps_becomes_a_reciprocal() {
+    let source = "fn subject(n, d) {
+            var sum = 0
+            repeat n as i { sum += i // d }
+            return sum
+        }
+        subject(100, 7)";
+    assert_changes("ranges", source, &[("Quotient", 1, 0), ("MultiplyHigh", 0, 1)]);
+}
+
+#[test]
+fn a_counted_loop_makes_room_first_unless_it_may_end_early() {
+    for (body, reserves) in [("", 2), ("if i == 50 { break }", 1)] {
+        let source = format!(
+            "fn subject(xs, n) {{ repeat n as i {{\nxs.add(i)\n{body}\n}} }}\nsubject([], 20)\nsubject([], 99)"
+        );
+        let mut graph = graph_of(&source);
+        super::optimise(&mut graph);
+        assert_eq!(graph.to_string().matches("reserve").count(), reserves, "{graph}");
+    }
+}

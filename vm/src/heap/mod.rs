@@ -188,6 +188,9 @@ impl Heap {
     #[cold]
     fn allocate_large(&mut self, size: usize) -> usize {
         let spare = self.spares.iter().position(|spare| (size..=size + size / 4).contains(&spare.1));
+        // Rounded up, it can serve as a spare for the next of about its size.
+        let step = (size.next_power_of_two() / 16).min(64 << 10);
+        let size = size.next_multiple_of(step);
         let (address, size) =
             spare.map_or_else(|| (allocate_fresh(size), size), |found| self.spares.remove(found));
         self.large.insert(address, size);

@@ -33,10 +33,14 @@ pub extern "C" fn refill(vm: &mut Vm, class: usize) {
     vm.heap.refill(class);
 }
 
-/// Makes room for one more element.
-pub extern "C" fn grow_list(vm: &mut Vm, list: Cell) {
+/// Makes room up to a position that is not below the length. A loop may yet end early, so one far off
+/// is not trusted.
+pub extern "C" fn grow_list(vm: &mut Vm, list: Cell, position: usize) {
+    const MOST_AHEAD: usize = 1 << 17;
     vm.collect_if_due();
-    list.object().as_list().inspect(|list| list.reserve(&mut vm.heap, 1));
+    if let Some(list) = list.object().as_list().filter(|list| !list.is_locked()) {
+        list.reserve(&mut vm.heap, (position + 1 - list.len()).min(MOST_AHEAD));
+    }
 }
 
 /// Gives a List a form that can hold a value.

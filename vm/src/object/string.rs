@@ -211,6 +211,18 @@ unsafe fn copy_text(text: &str, to: *mut u8) {
     }
 }
 
+/// As `push_str`, but a short text needs no call.
+#[inline(always)]
+pub(crate) fn push_text(out: &mut String, text: &str) {
+    out.reserve(text.len());
+    // SAFETY: there is room, and whole UTF-8 is written to all of what is added.
+    unsafe {
+        let bytes = out.as_mut_vec();
+        copy_text(text, bytes.as_mut_ptr().add(bytes.len()));
+        bytes.set_len(bytes.len() + text.len());
+    }
+}
+
 /// Compares words, which most long Strings are, without a call.
 #[inline(always)]
 fn same_bytes(a: &[u8], b: &[u8]) -> bool {
@@ -301,6 +313,20 @@ impl Str {
         };
         // SAFETY: a String is made from UTF-8, and its bytes never change.
         unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(bytes, self.byte_len())) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_to(self, out: &mut String) {
+        if self.is_long() {
+            return push_text(out, self.as_str());
+        }
+        out.reserve(size_of::<u64>());
+        // SAFETY: there is room for the whole word, of which only the String's bytes are kept.
+        unsafe {
+            let bytes = out.as_mut_vec();
+            bytes.as_mut_ptr().add(bytes.len()).cast::<u64>().write_unaligned(self.0.payload());
+            bytes.set_len(bytes.len() + self.byte_len());
+        }
     }
 
     #[inline(always)]

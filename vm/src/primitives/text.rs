@@ -230,15 +230,12 @@ fn string_join(vm: &mut Vm, separator: Str, parts: List) -> Outcome<Option<Str>>
     check_length(chars)?;
     vm.require_memory(bytes)?;
     Ok(Some(assembled(vm, bytes == chars, |out| {
-        out.reserve(bytes);
+        out.reserve(bytes + size_of::<Value>());
         for (position, part) in parts.iter().filter_map(Value::as_str).enumerate() {
-            match *separator.as_str().as_bytes() {
-                _ if position == 0 => {}
-                [] => {}
-                [byte] => out.push(byte.into()),
-                _ => out.push_str(separator.as_str()),
+            if position > 0 {
+                separator.push_to(out);
             }
-            out.push_str(part.as_str());
+            part.push_to(out);
         }
     })))
 }
