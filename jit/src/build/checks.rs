@@ -23,6 +23,9 @@ impl Builder<'_> {
             registers,
             parent,
             cause,
+            is_untried: cause == Cause::Miss
+                && self.request.trust == Trust::Full
+                && !self.request.missed_places.contains(&place),
             result: None,
             in_place: None,
             writes: self.journal.writes(),

@@ -106,6 +106,8 @@ pub struct State {
     /// The caller, waiting at its call.
     pub parent: Option<StateId>,
     pub cause: Cause,
+    /// No guard has left to here, so a pass may make one stricter than it must be.
+    pub is_untried: bool,
     /// What the call gave, under [`Cause::Call`].
     pub result: Option<Id>,
     /// The address of the instruction, if the frame is the task's own and is written directly.

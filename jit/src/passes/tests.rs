@@ -324,3 +324,25 @@ fn a_counted_loop_makes_room_first_unless_it_may_end_early() {
         assert_eq!(graph.to_string().matches("reserve").count(), reserves, "{graph}");
     }
 }
+
+#[test]
+fn one_check_of_a_shared_factor_stands_for_those_of_its_sums() {
+    let source = "struct P { var x, var y }
+        fn subject(p, q) {
+            let dx = p.x - q.x
+            let dy = p.y - q.y
+            let pull = 0.5 / math.sqrt(dx * dx + dy * dy)
+            p.x -= dx * pull
+            p.y -= dy * pull
+            q.x += dx * pull
+            q.y += dy * pull
+        }
+        subject(P{1.5, 2.5}, P{7.5, 9.5})";
+    let (mut graph, checks) =
+        (graph_of(source), |graph: &Graph| graph.to_string().matches("= guard").count());
+    let last = PIPELINE.iter().position(|entry| entry.0 == "magnitudes").unwrap();
+    PIPELINE[..last].iter().for_each(|entry| entry.1(&mut graph));
+    let before = checks(&graph);
+    PIPELINE[last].1(&mut graph);
+    assert!(checks(&graph) + 4 <= before, "{graph}");
+}
