@@ -38,7 +38,7 @@ pub extern "C" fn refill(vm: &mut Vm, class: usize) {
 pub extern "C" fn grow_list(vm: &mut Vm, list: Cell, position: usize) {
     const MOST_AHEAD: usize = 1 << 17;
     vm.collect_if_due();
-    if let Some(list) = list.object().as_list().filter(|list| !list.is_locked()) {
+    if let Some(list) = list.object().as_list() {
         list.reserve(&mut vm.heap, (position + 1 - list.len()).min(MOST_AHEAD));
     }
 }

@@ -193,10 +193,6 @@ impl List {
         self.store(heap, index, stored);
     }
 
-    pub(crate) fn is_locked(self) -> bool {
-        self.cell().header.id != 0
-    }
-
     #[inline(always)]
     pub fn is_full(self) -> bool {
         self.cell().length == self.cell().capacity
