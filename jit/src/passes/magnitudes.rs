@@ -60,6 +60,10 @@ fn judge(graph: &mut Graph, guard: Id, shared: &[Id], nodes: &mut Vec<Id>) {
         nodes.push(graph.new_node(block, Op::IsModest, &[factor]));
         graph.nodes[guard].args[0] = nodes[nodes.len() - 1];
         narrow(graph, factor, MODEST, block);
+        if factor != float {
+            // Another sum may take the same product.
+            note_result(graph, graph[float].args[1]);
+        }
     }
     narrow(graph, float, most, block);
     narrow_squared(graph, float, block, DEEPEST);
