@@ -127,7 +127,7 @@ impl Walk<'_, '_> {
         for (receivers, method) in methods {
             let callee = self.instance_for(site.node, method);
             self.pass(callee, 0, std::slice::from_ref(&receivers));
-            let ty = self.bind_and_invoke(site, callee, 1);
+            let ty = self.bind_and_invoke(site, callee, 1).unwrap_or_else(Ty::never);
             result = self.join(&result, &ty);
             arms.push((receivers, callee));
         }
@@ -172,24 +172,28 @@ impl Walk<'_, '_> {
                     let target = self.analysis.instance(hook, Purpose::Value);
                     let arguments = self.rest_list(target, site.args);
                     self.pass(target, 0, &[Ty::part(part), arguments]);
-                    (target, self.invoke(site, target))
+                    (target, Some(self.invoke(site, target)))
                 }
                 _ => continue,
             };
-            result = self.join(&result, &ty);
-            targets.push(target);
+            // One that cannot run is no edge of the call graph, so the caller may not be able to suspend
+            // for it. But one that accepts Failures still decides whether they are tested for.
+            if ty.is_some()
+                || self.program.functions[self.analysis.instances[target].function].accepts_failures
+            {
+                targets.push(target);
+            }
+            result = self.join(&result, &ty.unwrap_or_else(Ty::never));
         }
         self.facts.dispatch.insert(site.node, Dispatch::Value(callee, targets));
         result
     }
 
-    fn bind_and_invoke(&mut self, site: &Site, callee: InstanceId, bound: usize) -> Ty {
+    /// Gives `None` if the callee cannot run on these arguments.
+    fn bind_and_invoke(&mut self, site: &Site, callee: InstanceId, bound: usize) -> Option<Ty> {
         let function = &self.program.functions[self.analysis.instances[callee].function];
-        let (Some(args), Some(bindings)) =
-            (site.arguments_for(function), bind(function, bound, site.args.len(), site.names))
-        else {
-            return Ty::never();
-        };
+        let args = site.arguments_for(function)?;
+        let bindings = bind(function, bound, site.args.len(), site.names)?;
         let values: Vec<Ty> = bindings
             .into_iter()
             .map(|binding| match binding {
@@ -199,7 +203,7 @@ impl Walk<'_, '_> {
             })
             .collect();
         self.pass(callee, bound, &values);
-        self.invoke(site, callee)
+        Some(self.invoke(site, callee))
     }
 
     fn rest_list(&mut self, callee: InstanceId, args: &[Ty]) -> Ty {
