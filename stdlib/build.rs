@@ -81,10 +81,8 @@ fn keys(item: &str) -> Vec<String> {
     let mut keys = Vec::new();
     for argument in arguments("#!in ") {
         let (modules, renamed) = argument.split_once(" as ").map_or((argument, None), |(a, b)| (a, Some(b)));
-        let members = renamed.map_or(names.clone(), |renamed| vec![renamed.trim()]);
-        for module in modules.split(',') {
-            keys.extend(members.iter().map(|member| format!("{}.{member}", module.trim())));
-        }
+        let member = renamed.map_or(name, str::trim);
+        keys.extend(modules.split(',').map(|module| format!("{}.{member}", module.trim())));
     }
     if let Some(owner) = owner {
         for owner in [owner].into_iter().chain(listed("#!also ")) {
