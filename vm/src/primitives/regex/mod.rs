@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use regex_automata::util::interpolate;
+use smallvec::SmallVec;
 
 pub(crate) use compile::Patterns;
 use matcher::Matcher;
@@ -30,7 +31,7 @@ primitives![
     regex_captures
 ];
 
-#[inline]
+#[inline(always)]
 fn part(heap: &mut Heap, subject: &Str, bytes: Range<usize>) -> Str {
     let text = &subject.as_str()[bytes];
     if subject.is_ascii() { heap.ascii(text) } else { heap.string(text) }
@@ -118,29 +119,43 @@ fn regex_captures(vm: &mut Vm, pattern: Str, subject: Str, all: bool) -> Outcome
         Ok(matcher) => (matcher, &mut vm.heap),
         Err(message) => return Ok(Err(message)),
     };
-    let (flat, mut previous, mut position) = (heap.list_with_capacity(5), None, 0);
+    if !all {
+        let Some(found) = matcher.next(&subject, None, true) else { return Ok(Ok(heap.list(&[]))) };
+        let fields = match_fields(heap, matcher, &subject, found, &mut (0, 0))?;
+        return Ok(Ok(heap.list(&fields)));
+    }
+    let (flat, mut previous, mut counted) = (heap.list(&[]), None, (0, 0));
     while let Some(found) = matcher.next(&subject, previous, true) {
-        let skipped = &subject.as_str()[previous.unwrap_or(0)..found.start];
         previous = Some(found.end);
-        let start = position + if subject.is_ascii() { skipped.len() } else { skipped.chars().count() };
-        let matched = part(heap, &subject, found);
-        position = start + matched.char_len();
-        let (groups, named) = (heap.list_with_capacity(matcher.names.len()), heap.dict());
-        for (name, index) in matcher.names.iter().zip(1..) {
-            let group = matcher.group(index).map_or(Value::NONE, |bytes| part(heap, &subject, bytes).value());
-            groups.push(heap, group);
-            if let Some(name) = name {
-                let name = heap.string(name);
-                named.insert(heap, name.value(), group)?;
-            }
-        }
-        let [start, end] = [start, position].map(|position| Value::int(position as i64));
-        for field in [matched.value(), start, end, groups.value(), named.value()] {
+        for field in match_fields(heap, matcher, &subject, found, &mut counted)? {
             flat.push(heap, field);
-        }
-        if !all {
-            break;
         }
     }
     Ok(Ok(flat))
+}
+
+/// Of the latest match. `counted` is an earlier byte offset and its position, and moves to the match's end.
+#[inline(always)]
+fn match_fields(
+    heap: &mut Heap,
+    matcher: &Matcher,
+    subject: &Str,
+    found: Range<usize>,
+    counted: &mut (usize, usize),
+) -> Outcome<[Value; 5]> {
+    let skipped = &subject.as_str()[counted.0..found.start];
+    let start = counted.1 + if subject.is_ascii() { skipped.len() } else { skipped.chars().count() };
+    let matched = part(heap, subject, found.clone());
+    *counted = (found.end, start + matched.char_len());
+    let (mut groups, named) = (SmallVec::<[Value; 8]>::new(), heap.dict());
+    for (name, index) in matcher.names.iter().zip(1..) {
+        let group = matcher.group(index).map_or(Value::NONE, |bytes| part(heap, subject, bytes).value());
+        groups.push(group);
+        if let Some(name) = name {
+            let name = heap.string(name);
+            named.insert(heap, name.value(), group)?;
+        }
+    }
+    let [start, end] = [start, counted.1].map(|position| Value::int(position as i64));
+    Ok([matched.value(), start, end, heap.list(&groups).value(), named.value()])
 }
