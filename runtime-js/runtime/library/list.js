@@ -46,6 +46,15 @@ export function $list_len(list) {
 
 /**
  * @param {List} list
+ * @param {string} string
+ */
+export function $list_text_position(list, string) {
+  const found = list.items.indexOf(string, list.head);
+  return found < 0 ? null : found - list.head;
+}
+
+/**
+ * @param {List} list
  * @param {Value} item
  */
 export function $list_add(list, item) {

@@ -42,7 +42,9 @@ impl Walk<'_, '_> {
             "list_len" | "dict_len" | "string_len" | "bytes_len" => Ty::int(Interval::UNSIGNED_32),
             "bit_and" | "bit_or" | "bit_xor" | "shl" | "shr" | "mul32" => Ty::int(Interval::UNSIGNED_32),
             "byte_to_int" => Ty::int(Interval::new(0, 255)),
-            "parse_int" | "string_find" | "string_rfind" => Ty::of_kinds(&[Kind::Int, Kind::None]),
+            "parse_int" | "string_find" | "string_rfind" | "list_text_position" => {
+                Ty::of_kinds(&[Kind::Int, Kind::None])
+            }
             "parse_float" => Ty::of_kinds(&[Kind::Float, Kind::String]),
             "wide_integer_text" => Ty::of_kinds(&[Kind::String, Kind::None]),
             "string_join" | "json_stringify" => Ty::of_kinds(&[Kind::String, Kind::Failure, Kind::None]),

@@ -2,13 +2,14 @@
 
 use super::primitives;
 use crate::fault::Outcome;
-use crate::object::{List, Table, check_length};
+use crate::object::{List, Str, Table, check_length};
 use crate::value::Value;
 use crate::vm::Vm;
 
 primitives![
     list_reversed,
     list_repeat,
+    list_text_position,
     list_insert,
     list_remove_at,
     list_extend,
@@ -37,6 +38,10 @@ fn list_repeat(vm: &mut Vm, list: List, count: usize) -> Outcome<List> {
         repeated.extend_from(&mut vm.heap, repeated, 0..repeated.len().min(length - repeated.len()));
     }
     Ok(repeated)
+}
+
+fn list_text_position(_: &mut Vm, list: List, text: Str) -> Option<usize> {
+    list.iter().position(|item| item.as_str().is_some_and(|item| text.equals(item)))
 }
 
 fn list_insert(vm: &mut Vm, list: List, position: usize, value: Value) -> Outcome<()> {
