@@ -161,6 +161,20 @@ const MOST_ADDED = 89000000;
  */
 export function checkGrowth(list) {
   checkUnlocked(list);
-  if (list.items.length < MOST_ADDED) return;
-  throw fault("OVERFLOW", `a List cannot grow past ${MOST_ADDED} elements in JavaScript`);
+  if (list.items.length >= MOST_ADDED) throw cannotGrow();
+}
+
+/**
+ * `push`, for an array that may get an element for each character of a String.
+ * @template T
+ * @param {T[]} items
+ * @param {T} item
+ */
+export function pushChecked(items, item) {
+  if (items.length >= MOST_ADDED) throw cannotGrow();
+  items.push(item);
+}
+
+function cannotGrow() {
+  return fault("OVERFLOW", `a List cannot grow past ${MOST_ADDED} elements in JavaScript`);
 }

@@ -28,6 +28,16 @@ export function text(source) {
 }
 
 /**
+ * The same, for text that may be longer than the String that it was made from.
+ * @param {string} source
+ */
+export function checkedText(source) {
+  const string = text(source);
+  if (string.length > MAX_LENGTH) checkLength(stringLength(string));
+  return string;
+}
+
+/**
  * @param {string} string
  * @param {number} offset
  */

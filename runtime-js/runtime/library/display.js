@@ -5,7 +5,7 @@
 import { MAX_LENGTH, fault } from "../core/faults.js";
 import { write } from "../core/host.js";
 import { listItems } from "../core/lists.js";
-import { stringLength, text } from "../core/strings.js";
+import { checkedText, stringLength, text } from "../core/strings.js";
 import { Struct, fieldValues } from "../core/structs.js";
 import { isInt } from "../core/values.js";
 import { floatText } from "./numbers.js";
@@ -157,12 +157,17 @@ const QUOTED_ESCAPES = { '"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t
 export function quoted(string) {
   /** @param {string} character */
   const escape = (character) => QUOTED_ESCAPES[character] ?? `\\u{${character.charCodeAt(0).toString(16)}}`;
-  return `"${string.replace(/["\\\p{Cc}]/gu, escape)}"`;
+  let escaped = "";
+  // V8 aborts the process if one `replace` has tens of millions of matches.
+  for (let start = 0; start < string.length; start += 65536) {
+    escaped += string.slice(start, start + 65536).replace(/["\\\p{Cc}]/gu, escape);
+  }
+  return `"${escaped}"`;
 }
 
 /** @param {Value} value */
 export function $repr(value) {
-  return text(typeof value === "string" ? quoted(value) : (leafText(value) ?? containerText(value, true)));
+  return checkedText(typeof value === "string" ? quoted(value) : (leafText(value) ?? containerText(value, true)));
 }
 
 /** @param {Value} value */

@@ -1,6 +1,6 @@
 // Extended grapheme clusters, from the host's `Intl.Segmenter`.
 
-import { List } from "../core/lists.js";
+import { List, pushChecked } from "../core/lists.js";
 import { joined } from "../core/strings.js";
 
 /** @type {Intl.Segmenter | undefined} */
@@ -13,6 +13,7 @@ let graphemeSegmenter;
 function graphemesOf(string) {
   if (!/[^\0-\f\x0e-\u02ff]/.test(string)) return string.split("");
   graphemeSegmenter ??= new Intl.Segmenter("en");
+  /** @type {string[]} */
   const graphemes = [];
   let start = 0;
   let width = 128;
@@ -23,7 +24,7 @@ function graphemesOf(string) {
     for (const { segment } of graphemeSegmenter.segment(string.slice(start, end))) {
       // The last of a window may go on beyond it.
       if (start + segment.length === end && end < string.length) break;
-      graphemes.push(segment);
+      pushChecked(graphemes, segment);
       start += segment.length;
       if (start - before >= 128) break;
     }

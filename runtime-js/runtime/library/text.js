@@ -1,8 +1,8 @@
 // The String primitives, but for those that find graphemes and words.
 
 import { MAX_LENGTH, checkLength } from "../core/faults.js";
-import { List, listItems } from "../core/lists.js";
-import { joined, offsetOf, seen, stringLength, text } from "../core/strings.js";
+import { List, listItems, pushChecked } from "../core/lists.js";
+import { checkedText, joined, offsetOf, seen, stringLength, text } from "../core/strings.js";
 import { Bytes } from "../core/values.js";
 
 /** @param {string} string */
@@ -81,12 +81,12 @@ export function $string_rfind(string, part) {
 
 /** @param {string} string */
 export function $string_lower(string) {
-  return text(string.toLowerCase());
+  return checkedText(string.toLowerCase());
 }
 
 /** @param {string} string */
 export function $string_upper(string) {
-  return text(string.toUpperCase());
+  return checkedText(string.toUpperCase());
 }
 
 /**
@@ -99,7 +99,7 @@ function lowerEach(string) {
 
 /** @param {string} string */
 export function $string_lower_each(string) {
-  return text(lowerEach(string));
+  return checkedText(lowerEach(string));
 }
 
 /** @param {string} string */
@@ -107,7 +107,7 @@ export function $string_capitalize(string) {
   const first = /[\p{Uppercase}\p{Lowercase}]/u.exec(string);
   if (first === null) return $string_lower_each(string);
   const rest = string.slice(first.index + first[0].length);
-  return text(lowerEach(string.slice(0, first.index)) + first[0].toUpperCase() + lowerEach(rest));
+  return checkedText(lowerEach(string.slice(0, first.index)) + first[0].toUpperCase() + lowerEach(rest));
 }
 
 const WHITE_SPACE = /\p{White_Space}/u;
@@ -162,10 +162,11 @@ export function $string_repeat(string, count) {
  */
 export function $string_split(string, separator, most) {
   if (most >= string.length) return new List(string.split(separator));
+  /** @type {string[]} */
   const fields = [];
   let start = 0;
   for (let end; fields.length < most && (end = string.indexOf(separator, start)) >= 0; ) {
-    fields.push(string.slice(start, end));
+    pushChecked(fields, string.slice(start, end));
     start = end + separator.length;
   }
   fields.push(string.slice(start));
@@ -211,10 +212,11 @@ export function $string_join(separator, list) {
 
 /** @param {string} string */
 export function $string_code_points(string) {
+  /** @type {number[]} */
   const scalars = [];
   for (let offset = 0; offset < string.length; offset++) {
     const scalar = /** @type {number} */ (string.codePointAt(offset));
-    scalars.push(scalar);
+    pushChecked(scalars, scalar);
     if (scalar > 0xffff) offset++;
   }
   return new List(scalars);

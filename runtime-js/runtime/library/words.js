@@ -3,7 +3,7 @@
 // `Intl.Segmenter` tailors them with dictionaries, so they are found here. Regular expressions
 // cannot name the Word_Break property, but they can name all that its values are defined by.
 
-import { List } from "../core/lists.js";
+import { List, pushChecked } from "../core/lists.js";
 
 /** The values of Word_Break, each a bit so that a rule can name several. */
 const WORD_BREAK = {
@@ -94,6 +94,7 @@ const PICTOGRAPH_AT = /\p{Extended_Pictographic}/uy;
 export function $string_words(string) {
   const { ignored, newline, space, flag } = WORD_BREAK;
   // Rule WB4: the other rules see a character and the ignored ones after it as one.
+  /** @type {number[]} */
   const starts = [];
   const values = [];
   for (let offset = 0; offset < string.length; offset++) {
@@ -102,7 +103,7 @@ export function $string_words(string) {
     if (value & ignored && offset > 0 && !(values[values.length - 1] & newline)) {
       values[values.length - 1] |= value & WORD_MAKER;
     } else {
-      starts.push(offset);
+      pushChecked(starts, offset);
       values.push(value);
     }
     if (scalar > 0xffff) offset++;

@@ -194,11 +194,6 @@ impl List {
     }
 
     #[inline(always)]
-    pub fn is_full(self) -> bool {
-        self.cell().length == self.cell().capacity
-    }
-
-    #[inline(always)]
     pub fn push(self, heap: &mut Heap, value: Value) {
         self.reserve(heap, 1);
         let stored = self.admit(heap, value);

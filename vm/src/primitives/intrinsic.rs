@@ -60,9 +60,7 @@ fn list_len(_: &mut Vm, list: List) -> usize {
 
 fn list_add(vm: &mut Vm, list: List, value: Value) -> Outcome<()> {
     list.value().require_unlocked()?;
-    if list.is_full() {
-        check_length(list.len() + 1)?;
-    }
+    check_length(list.len() + 1)?;
     list.push(&mut vm.heap, value);
     Ok(())
 }

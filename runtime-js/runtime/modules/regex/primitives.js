@@ -1,6 +1,6 @@
 // The primitives of the module `regex`. Each gives a Failure if the pattern is bad.
 
-import { List } from "../../core/lists.js";
+import { List, pushChecked } from "../../core/lists.js";
 import { positionAt, text } from "../../core/strings.js";
 import { Failure } from "../../core/values.js";
 import { Dict } from "../../library/tables.js";
@@ -63,7 +63,7 @@ export function $regex_find_all(pattern, subject) {
   if (matcher instanceof Failure) return matcher;
   /** @type {string[]} */
   const texts = [];
-  matcher.forEach(subject, (found) => texts.push(found[0]));
+  matcher.forEach(subject, (found) => pushChecked(texts, found[0]));
   return new List(texts);
 }
 
@@ -74,10 +74,11 @@ export function $regex_find_all(pattern, subject) {
 export function $regex_split(pattern, subject) {
   const matcher = matcherFor(pattern);
   if (matcher instanceof Failure) return matcher;
+  /** @type {string[]} */
   const pieces = [];
   let start = 0;
   matcher.forEach(subject, (found) => {
-    pieces.push(subject.slice(start, found.index));
+    pushChecked(pieces, subject.slice(start, found.index));
     start = found.index + found[0].length;
   });
   pieces.push(subject.slice(start));
