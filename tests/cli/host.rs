@@ -1,12 +1,14 @@
 //! Files, roots and the standard streams, natively and under Node, each in a scratch directory.
 #![cfg(unix)]
 
+use std::ffi::OsStr;
 use std::fs;
 use std::ops::Deref;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
-use crate::project::{Project, Ran};
+use crate::project::{ENGINES, Project, Ran};
 
 /// Holds `granted/{note.txt, sub/}` and `granted-not/other.txt`, and is the working directory.
 struct Scratch {
@@ -23,7 +25,7 @@ impl Deref for Scratch {
 }
 
 fn on_each_engine(check: impl Fn(&Scratch)) {
-    for engine in ["--no-jit", "--js"] {
+    for engine in ENGINES {
         println!("engine {engine}");
         let files = [("granted/note.txt", "note"), ("granted-not/other.txt", "other"), ("stdin", "")];
         let scratch = Scratch { project: Project::with(&files), engine };
@@ -43,6 +45,7 @@ impl Scratch {
         self.write("main.aipo", format!("{program}\n{show}"));
         let mut command = self.command(&["run", self.engine, "main.aipo"]);
         command.args(flags.split_whitespace()).env("GREETING", "ola\u{301}");
+        command.env("LATIN_1", OsStr::from_bytes(b"ol\xE1"));
         Ran::of(command.stdin(fs::File::open(self.path("stdin")).unwrap()))
     }
 
@@ -239,5 +242,64 @@ fn arguments_variables_errors_and_the_exit_code_pass_through() {
             (run.stdout.as_str(), run.stderr.as_str(), run.status),
             ("[[-A, 日本], olá]", "[warned, 1.0]\n", 3)
         );
+    });
+}
+
+#[test]
+fn a_file_is_read_or_written_when_its_task_runs() {
+    on_each_engine(|scratch| {
+        let program = r#"let jobs = [fs.exists("a"), fs.write_text("a", "new"), fs.read_text("a"), fs.list("sub")]
+            io.println([jobs.map(task.status), task.all(jobs)])"#;
+        scratch.prints(BOTH, program, &["[[active, active, active, active], [false, none, new, []]]"]);
+    });
+}
+
+#[test]
+fn a_variable_that_is_not_unicode_is_a_failure() {
+    on_each_engine(|scratch| {
+        let program = r#"io.println([sh.env("GREETING"), sh.env("LATIN_1").message])"#;
+        let failure = "failed to read environment variable 'LATIN_1': its value is not valid Unicode";
+        scratch.prints("--allow-run", program, &[&format!("[olá, {failure}]")]);
+    });
+}
+
+#[test]
+fn a_removed_working_directory_is_a_failure() {
+    on_each_engine(|scratch| {
+        let program = r#"sh.cd("granted/sub")
+            sh.run("rmdir", [sh.pwd()])
+            io.println(sh.pwd().message)"#;
+        let failure = "failed to get current directory: No such file or directory (os error 2)";
+        scratch.prints("--allow-run", program, &[failure]);
+    });
+}
+
+#[test]
+fn a_command_reads_nothing_of_standard_input() {
+    on_each_engine(|scratch| {
+        scratch.write("stdin", "kept");
+        scratch.prints("--allow-run", r#"io.println([sh.run("cat").stdout, io.read_all()])"#, &["[, kept]"]);
+    });
+}
+
+#[test]
+fn all_of_standard_input_must_be_utf8() {
+    on_each_engine(|scratch| {
+        scratch.write("stdin", b"ol\xE1");
+        scratch.prints("", "io.println(io.read_all().message)", &["standard input is not valid UTF-8"]);
+    });
+}
+
+#[test]
+fn reading_and_diagnostics_come_after_earlier_output() {
+    on_each_engine(|scratch| {
+        // The input is the output, so a read sees only what has been flushed.
+        scratch.write("main.aipo", "io.println(\"asked\")\nio.println([io.read_line()])\n1 // 0");
+        let output = fs::File::create(scratch.path("output")).unwrap();
+        let mut command = scratch.command(&["run", scratch.engine, "main.aipo"]);
+        command.stdin(fs::File::open(scratch.path("output")).unwrap());
+        command.stdout(output.try_clone().unwrap()).stderr(output).status().unwrap();
+        let output = scratch.read("output");
+        assert!(output.starts_with("asked\n[asked]\nmain.aipo:3:1: error"), "{output}");
     });
 }

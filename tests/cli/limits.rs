@@ -112,3 +112,29 @@ fn the_deepest_source_that_is_allowed_runs() {
         "1\n",
     );
 }
+
+#[test]
+fn constant_time_operations_do_not_slow_down_with_size() {
+    gives_on_every_engine(include_str!("costs.aipo"), "[]\n");
+}
+
+#[test]
+#[ignore = "takes gigabytes"]
+fn results_at_the_length_limit_are_made_or_refused() {
+    for (value, all_refuse) in [
+        ("(0..9007199254740991).flat_map(x => [x, x, x, x, x, x, x, x])", true),
+        (r#""ß".repeat(60000001).upper()"#, true),
+        (r#"string.repr("\n".repeat(70000000))"#, true),
+        (r#""a".repeat(120000000).code_points()"#, false),
+        (r#""a".repeat(120000000).split("a", 119999999)"#, false),
+    ] {
+        for engine in ["--no-jit", "--jit", "--js"] {
+            let ran = aipo(&["run", engine, "-e", &format!("io.println(len({value}))")]);
+            if all_refuse || engine == "--js" {
+                ran.fails(1, "AIPO_RT_OVERFLOW");
+            } else {
+                ran.succeeds("120000000\n");
+            }
+        }
+    }
+}

@@ -5,7 +5,6 @@ mod fmt;
 mod fuzz;
 mod host;
 mod javascript;
-mod library;
 mod limits;
 mod manual;
 mod packages;

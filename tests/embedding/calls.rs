@@ -99,9 +99,14 @@ fn a_host_function_keeps_a_callback_for_later() {
 #[test]
 fn nothing_is_granted_or_importable_by_default() {
     let mut closed = Runtime::default();
-    for source in
-        ["time.now()", "env.get(\"PATH\")", "await fs.read_text(\"Cargo.toml\")", "sh.run(\"true\", [])"]
-    {
+    for source in [
+        "time.now()",
+        "time.monotonic()",
+        "fs.roots()",
+        "env.get(\"PATH\")",
+        "await fs.read_text(\"Cargo.toml\")",
+        "sh.run(\"true\", [])",
+    ] {
         assert_eq!(closed.eval::<()>(source).unwrap_err().code(), Some(Code::CapabilityDenied), "{source}");
     }
     assert_eq!(closed.eval::<()>("import examples.bank").unwrap_err().code(), Some(Code::UnknownModule));

@@ -39,6 +39,16 @@ fn names_are_visible_where_they_should_be() {
         1 is Sequence or 1 is Task or 1 is Function
         1 is Failure ==> UNKNOWN_NAME
         Rng ==> UNKNOWN_NAME
+        Pattern ==> UNKNOWN_NAME
+        Date ==> UNKNOWN_NAME
+        TimeOfDay ==> UNKNOWN_NAME
+        DateTime ==> UNKNOWN_NAME
+        Match ==> UNKNOWN_NAME
+        Channel ==> UNKNOWN_NAME
+        print ==> UNKNOWN_NAME
+        min ==> UNKNOWN_NAME
+        max ==> UNKNOWN_NAME
+        assert ==> UNKNOWN_NAME
         __fault(1, 2) ==> UNKNOWN_NAME
         __absent ==> UNKNOWN_NAME
         interface I {}; let i = I ==> UNKNOWN_NAME",
