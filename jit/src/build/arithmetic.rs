@@ -116,6 +116,20 @@ impl Builder<'_> {
         self.guard_to(holds, true, state).map(drop)
     }
 
+    /// Insists that a result whose kind has just been tested is no larger than the site has seen, which
+    /// takes no further test.
+    pub(super) fn guard_usual_extent(&mut self, value: Id, state: impl FnOnce(&mut Self) -> StateId) -> Path {
+        let seen = self.feedback().right.get();
+        if self.scope.trust == Trust::Full
+            && seen == self.kinds(value)
+            && let Some(repr @ (Repr::Int | Repr::Float)) = Repr::of(seen)
+        {
+            let (number, state) = (self.add(Op::Unbox(repr), &[value]), state(self));
+            self.guard_extent(if repr == Repr::Int { Op::IsNarrow } else { Op::IsTame }, number, state)?;
+        }
+        Ok(())
+    }
+
     /// Whether a number has just been read. A test of its extent then takes the place of that of its kind.
     fn was_just_read(&self, number: Id) -> bool {
         let word = self.graph[number].args.first().filter(|_| matches!(self.graph[number].op, Op::Unbox(_)));

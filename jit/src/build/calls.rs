@@ -190,7 +190,9 @@ impl Builder<'_> {
                 writes: self.journal.writes(),
                 ..self.graph.states[waiting].clone()
             });
-            self.guard_kinds(result, expected, state)?
+            let value = self.guard_kinds(result, expected, state)?;
+            self.guard_usual_extent(value, |_| state)?;
+            value
         };
         self.store_result(site.dst, checked, value)?;
         self.next()

@@ -31,7 +31,7 @@ enum Extent {
 }
 
 /// Whether an instruction can be run again, by a real call, as if it had not run before.
-pub(super) fn is_repeatable(instr: Instr) -> bool {
+fn is_repeatable(instr: Instr) -> bool {
     use Instr::*;
     let reads = matches!(instr, GetGlobal { .. } | GetCapture { .. } | GetField { .. } | GetMember { .. });
     let tests = matches!(instr, JumpIf { .. } | JumpIfKind { .. } | JumpIfShape { .. });
@@ -39,13 +39,13 @@ pub(super) fn is_repeatable(instr: Instr) -> bool {
     reads || tests || others || instr.as_comparison().is_some()
 }
 
-/// Whether a good share of a function's calls return after only repeatable instructions.
-fn has_base_case(code: &Code) -> bool {
-    let calls = code.ops[0].feedback.x.get();
-    let mut paths = vec![(0, 0, calls)];
+/// Whether more than `few` of a function's calls go from an instruction to a `Return` through only
+/// repeatable ones.
+pub(super) fn leads_to_base_case(code: &Code, start: usize, few: u32) -> bool {
+    let mut paths = vec![(start, 0, u32::MAX)];
     while let Some((pc, length, count)) = paths.pop() {
         let op = &code.ops[pc];
-        if length > LONGEST_OPENING || count <= calls / 5 || !is_repeatable(op.instr) {
+        if length > LONGEST_OPENING || count <= few || !is_repeatable(op.instr) {
             continue;
         }
         match op.instr.target() {
@@ -105,7 +105,8 @@ impl Builder<'_> {
             self.inlined_size += size;
             Some(Extent::Whole)
         } else {
-            (has_run && frequency >= 0.02 && self.scope.trust < Trust::None && has_base_case(code))
+            let has_base_case = leads_to_base_case(code, 0, code.ops[0].feedback.x.get() / 5);
+            (has_run && frequency >= 0.02 && self.scope.trust < Trust::None && has_base_case)
                 .then_some(Extent::Opening)
         }
     }

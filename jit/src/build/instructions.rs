@@ -12,7 +12,7 @@ use aipo_vm::object::list::LARGEST_INLINE;
 use aipo_vm::object::record::field_offset;
 use aipo_vm::value::{Shape, Tag};
 
-use super::inlining::is_repeatable;
+use super::inlining::leads_to_base_case;
 use super::iteration::Walk;
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{Comparison, Effects, Id, IntOp, Location, Op, Repr, Type, Width};
@@ -22,7 +22,7 @@ const CHANGEABLE: Kinds = Kinds(Kinds::LIST.0 | Kinds::DICT.0 | Kinds::SET.0 | K
 impl Builder<'_> {
     pub(super) fn instruction(&mut self) -> Path {
         let instr = self.scope.code.ops[self.scope.pc].instr;
-        if self.scope.abandoned.is_some() && !is_repeatable(instr) {
+        if self.scope.abandoned.is_some() && !leads_to_base_case(&self.scope.code, self.scope.pc, 0) {
             let edge = self.suspend_path();
             self.scope.abandoned.get_or_insert_default().push(edge);
             return Err(Ended);

@@ -207,14 +207,8 @@ impl Builder<'_> {
         let was_unknown = self.kinds(item).count() > 1;
         let item = self.assume_kinds(item, self.expected_result(item, false))?;
         // The body gets the item as a parameter of the loop, and so cannot test its extent for free.
-        let seen = self.feedback().right.get();
-        if was_unknown
-            && self.scope.trust == Trust::Full
-            && seen == self.kinds(item)
-            && let Some(repr @ (Repr::Int | Repr::Float)) = Repr::of(seen)
-        {
-            let (number, state) = (self.add(Op::Unbox(repr), &[item]), self.checkpoint());
-            self.guard_extent(if repr == Repr::Int { Op::IsNarrow } else { Op::IsTame }, number, state)?;
+        if was_unknown {
+            self.guard_usual_extent(item, Self::checkpoint)?;
         }
         match (walk.key, key) {
             (Some(register), Some(key)) => self.set(Out(register.0), key),

@@ -99,8 +99,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn stack_has_room(&mut self) -> clif::Value {
-        let address = self.address(self.target.addresses.stack_limit);
-        let (limit, here) = (self.read(Width::Full, address, 0), self.code.ins().get_stack_pointer(I64));
+        let (here, address) =
+            (self.code.ins().get_stack_pointer(I64), self.address(self.target.addresses.stack_limit));
+        let limit = self.read(Width::Full, address, 0);
         self.code.ins().icmp(IntCC::UnsignedGreaterThan, here, limit)
     }
 }

@@ -142,6 +142,20 @@ pub fn run(graph: &mut Graph) {
     analysis.cycles.iter().for_each(|cycle| _ = cycle.count(graph, &nesting));
 }
 
+/// What a loop's last test requires the next value of a parameter to be below, if that is fixed.
+fn limit_of(graph: &Graph, cfg: &Cfg, header: BlockId, position: usize) -> Option<Id> {
+    let latch = *cfg.predecessors[header].last().filter(|latch| cfg.is_back_edge(**latch, header))?;
+    let next = graph.root(graph.blocks[latch].end.values()[position]);
+    let limit = |above: BlockId| {
+        let End::Branch(condition, _) = graph.blocks[above].end else { return None };
+        let test = &graph[condition];
+        (test.op == LESS && graph.root(test.args[0]) == next).then(|| graph.root(test.args[1]))
+    };
+    let is_fixed =
+        |id: &Id| graph[*id].block.is_none_or(|block| block != header && cfg.dominates(block, header));
+    cfg.dominators(latch).next().and_then(limit).filter(is_fixed)
+}
+
 impl Analysis {
     fn range(&self, graph: &Graph, id: Id) -> Range {
         let constant = graph.as_int(id).map(|int| Range { low: int.into(), high: int.into() });
@@ -211,7 +225,7 @@ impl Analysis {
     fn leave(&mut self, graph: &Graph, cfg: &Cfg, block: BlockId) {
         let End::Jump(target, args) = &graph.blocks[block].end else { return };
         let is_back_edge = cfg.is_back_edge(block, *target);
-        for (&param, &arg) in graph.blocks[*target].params.iter().zip(args) {
+        for (position, (&param, &arg)) in graph.blocks[*target].params.iter().zip(args).enumerate() {
             if graph[param].repr != Repr::Int {
                 continue;
             }
@@ -226,13 +240,22 @@ impl Analysis {
                 *assumed = assumed.widened(range);
                 self.unsettled = true;
             }
-            match (self.ceilings.get(&param), self.below.get(&arg)) {
-                (Some(&ceiling), _) if self.facts.get(&(LESS, arg, ceiling)).is_none() => {
+            let is_below = |ceiling: &Id| {
+                self.facts.get(&(LESS, arg, *ceiling)).is_some()
+                    || range.high < self.range(graph, *ceiling).low
+            };
+            let guess = || limit_of(graph, cfg, *target, position).filter(is_below).or(self.below.get(&arg));
+            match self.ceilings.get(&param) {
+                Some(ceiling) if !is_below(ceiling) => {
                     self.ceilings.remove(&param);
                     self.tried_ceilings.insert(param);
                     self.unsettled = true;
                 }
-                (None, Some(ceiling)) if !is_back_edge && self.tried_ceilings.insert(param) => {
+                None if !is_back_edge
+                    && !self.tried_ceilings.contains(&param)
+                    && let Some(ceiling) = guess() =>
+                {
+                    self.tried_ceilings.insert(param);
                     self.ceilings.insert(param, ceiling);
                 }
                 _ => _ = self.tried_ceilings.insert(param),

@@ -155,7 +155,7 @@ pub fn comparison<const PROFILE: bool>(
 #[inline(always)]
 pub fn note_result<const PROFILE: bool>(feedback: &Feedback, value: Value) {
     if PROFILE {
-        feedback.right.update(|seen| seen | value.kinds());
+        feedback.right.update(|seen| seen | value.profile());
     }
 }
 

@@ -76,7 +76,7 @@ impl Vm {
                 Flow::Give(value) => {
                     let op = self.cursor.op();
                     let site = op.instr.call_site().expect("only a call waits for a result");
-                    op.feedback.right.update(|seen| seen | value.kinds());
+                    op.feedback.right.update(|seen| seen | value.profile());
                     self.result(site.dst, site.mode.has(Mode::CHECKED), value)
                 }
                 Flow::Raise(failure) => self.raise(failure),
