@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use crate::backend::{Compiled, Job};
 use crate::build::{Request, Trust, build};
+use crate::ir::Bet;
 use crate::lower::Target;
 use crate::worker::Worker;
 use crate::{Options, Stats};
@@ -72,6 +73,8 @@ pub struct Jit {
     /// How many more requests go unanswered.
     patience: u32,
     guard_countdown: Box<Cell<u32>>,
+    /// Where native code writes the bits of the bet that it has lost.
+    lost_bet: Box<Cell<u64>>,
     pub(crate) stats: Stats,
     pub(crate) dumps: String,
 }
@@ -81,6 +84,7 @@ impl Jit {
     pub fn new(options: Options) -> Option<Jit> {
         cfg!(any(target_arch = "x86_64", target_arch = "aarch64")).then(|| Jit {
             guard_countdown: Box::new(Cell::new(options.fail_guards.unwrap_or(0).max(1))),
+            lost_bet: Box::default(),
             options,
             patience: if options.threshold.is_some() { 0 } else { FIRST_REQUEST },
             worker: None,
@@ -117,7 +121,9 @@ impl Jit {
         *spent += built.graph.nodes.len();
         let failing_guards =
             self.options.fail_guards.map(|period| (period.max(1), self.guard_countdown.as_ptr() as usize));
-        let target = Target { entry, version: unit.version, addresses: vm.addresses(), failing_guards };
+        let lost_bet = self.lost_bet.as_ptr() as usize;
+        let target =
+            Target { entry, version: unit.version, addresses: vm.addresses(), failing_guards, lost_bet };
         self.stats.instructions.extend(built.instructions);
         self.stats.compile_ms += started.elapsed().as_secs_f64() * 1e3;
         self.log(|| {
@@ -265,21 +271,25 @@ impl Tier for Jit {
     fn missed(&mut self, vm: &mut Vm, exit: &Exit) {
         self.stats.exits.insert(exit.cause.name());
         self.note(vm, exit);
+        let (place, bet) = (exit.frames[0].place, Bet::from_bits(self.lost_bet.take()));
         let current = |unit: &&mut Unit| unit.version == exit.version && !unit.settled;
         if let Some(unit) = self.units.get_mut(&exit.entry).filter(current) {
             unit.misses += 1;
+            let lost = bet.map(|bet| (place, bet)).filter(|lost| !unit.request.lost_bets.contains(lost));
+            unit.request.lost_bets.extend(lost);
             // Waiting longer each time lets the interpreter see more of what was missing.
             if unit.misses >= 3 << unit.round().min(7) && self.in_flight < MOST_IN_FLIGHT {
                 unit.version += 1;
-                let place = exit.frames[0].place;
                 if exit.cause == Cause::Hoisted {
                     unit.request.missed_loops.push(Place { pc: place.pc - 1, ..place });
                 } else if exit.cause == Cause::Miss {
                     unit.request.missed_places.push(place);
                 }
                 self.log(|| {
+                    let source =
+                        bet.map(|bet| format!(", from {}", describe(vm, bet.place))).unwrap_or_default();
                     format!(
-                        "{} keeps leaving to {}: {}",
+                        "{} keeps leaving to {}: {}{source}",
                         describe(vm, exit.entry),
                         describe(vm, place),
                         exit.cause.name()

@@ -5,7 +5,7 @@ use aipo_vm::bytecode::{Instr, Target};
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::Cause;
 
-use super::{Builder, Edge, Ended, MOST_NODES, Path, Trust};
+use super::{Builder, Edge, Ended, MOST_LOST_BETS, MOST_NODES, Path, Trust};
 use crate::ir::{End, Id, Location, LoopEntry, Op, Repr, Type, Width};
 
 /// One side of a split, with the token that stands for its condition.
@@ -62,8 +62,9 @@ impl Builder<'_> {
     pub(super) fn go_to(&mut self, mut pc: usize) -> Path {
         let mut from = self.scope.pc;
         while pc > from
-            && let Some(next) = self.certain_successor(pc)
+            && let Some(next) = self.pass_freely(pc)
         {
+            self.note_compiled(self.scope.code.ops[pc].instr);
             (from, pc) = (pc, next);
         }
         if let (Instr::Return { src }, Some(_)) = (self.scope.code.ops[pc].instr, self.scope.parent) {
@@ -81,9 +82,17 @@ impl Builder<'_> {
         Err(Ended)
     }
 
-    /// Where a jump is sure to go on this path, which then need not be joined with others first.
-    fn certain_successor(&self, pc: usize) -> Option<usize> {
+    /// Runs an instruction that needs no code on this path, which then need not be joined with others
+    /// first, and gives the next one.
+    fn pass_freely(&mut self, pc: usize) -> Option<usize> {
         let (holds, when, target) = match self.scope.code.ops[pc].instr {
+            Instr::Move { dst, src } => {
+                self.set(dst, self.get(src));
+                return Some(pc + 1);
+            }
+            Instr::Check { src } => {
+                return (!self.kinds(self.get(src)).overlaps(Kinds::FAILURE)).then_some(pc + 1);
+            }
             Instr::Jump { target } => (true, true, target),
             Instr::JumpIf { when, src, target } => {
                 (self.graph.as_word(self.get(src))?.as_bool()?, when, target)
@@ -150,8 +159,12 @@ impl Builder<'_> {
             self.store_journal();
         }
         let (pc, analysis) = (self.scope.pc, self.scope.analysis.clone());
-        let misses = self.request.missed_loops.iter().filter(|place| **place == self.place()).count() as u8;
-        let misses = if self.request.trust == Trust::None { u8::MAX } else { misses };
+        let misses = self.request.missed_loops.iter().filter(|place| **place == self.place()).count();
+        let misses = if self.request.trust == Trust::None {
+            u8::MAX
+        } else {
+            misses.saturating_sub(MOST_LOST_BETS) as u8
+        };
         let entry = LoopEntry { state: self.state_after_marker(Cause::Hoisted), misses };
         let counted = self.feedback().x.get() as f32 * self.scope.scale;
         let header =

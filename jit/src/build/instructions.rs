@@ -27,9 +27,7 @@ impl Builder<'_> {
             self.scope.abandoned.get_or_insert_default().push(edge);
             return Err(Ended);
         }
-        if !self.instructions.contains(&instr.name()) {
-            self.instructions.push(instr.name());
-        }
+        self.note_compiled(instr);
         match instr {
             Instr::Enter {} => self.enter(),
             Instr::Loop {} => self.next(),
@@ -182,6 +180,12 @@ impl Builder<'_> {
             _ if let Some((operator, op)) = instr.as_arithmetic() => self.binary(operator, op),
             _ if let Some((operator, test)) = instr.as_comparison() => self.test(operator, test),
             _ => unreachable!("{} is arithmetic or a comparison", instr.name()),
+        }
+    }
+
+    pub(super) fn note_compiled(&mut self, instr: Instr) {
+        if !self.instructions.contains(&instr.name()) {
+            self.instructions.push(instr.name());
         }
     }
 

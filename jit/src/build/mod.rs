@@ -39,13 +39,15 @@ use analysis::Analysis;
 use journal::Journal;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Args, BlockId, Comparison, End, Graph, Id, Op, StateId, Type};
+use crate::ir::{Args, Bet, BlockId, Claim, Comparison, End, Graph, Id, Op, StateId, Type};
 
 /// Larger functions stay interpreted.
 const MOST_INSTRUCTIONS: usize = 200_000;
 const MOST_REGISTERS: usize = 1_000;
 const MOST_NODES: usize = 40_000;
 
+/// A loop that has lost more bets than this makes fewer of the others too.
+const MOST_LOST_BETS: usize = 2;
 /// Guards that still fail after so many versions have no feedback to learn from.
 const MOST_MISSES_AT_A_PLACE: usize = 3;
 
@@ -69,7 +71,9 @@ pub struct Request {
     pub registers: Vec<Kinds>,
     /// A loop for each earlier version that was replaced because a guard before that loop failed.
     pub missed_loops: Vec<Place>,
-    /// The same for each other guard, by the place that it left to.
+    /// The guards before loops that have failed, each with the place that it left to.
+    pub lost_bets: Vec<(Place, Bet)>,
+    /// For each version that another guard has replaced, the place that it left to.
     pub missed_places: Vec<Place>,
     /// Whether it may rely on what fields have held.
     pub relies_on_contents: bool,
@@ -82,6 +86,7 @@ impl Request {
             trust: Trust::Full,
             registers,
             missed_loops: Vec::new(),
+            lost_bets: Vec::new(),
             missed_places: Vec::new(),
             relies_on_contents: true,
         }
@@ -163,6 +168,7 @@ struct Builder<'a> {
 pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
     let code = vm.code(request.entry.function).ok().filter(|code| fits(code))?;
     let mut graph = Graph::started();
+    graph.lost_bets.clone_from(&request.lost_bets);
     let analysis = Rc::new(Analysis::new(&code));
     let registers = vec![graph.word(Value::NONE); code.registers];
     let mut builder = Builder {
@@ -268,7 +274,13 @@ impl Builder<'_> {
         if matches!(op, Op::Store(_) | Op::Call(_)) {
             self.checkpoint = None;
         }
-        self.graph.append(self.block, op, args)
+        let id = self.graph.append(self.block, op, args);
+        if let Op::Guard(..) | Op::Load(..) = op {
+            let tests_kind = args.first().is_some_and(|test| matches!(self.graph[*test].op, Op::Is(_)));
+            let claim = if tests_kind { Claim::Kind } else { Claim::Condition };
+            self.graph.bets[id] = Some(Bet { place: self.place(), claim });
+        }
+        id
     }
 
     /// A value that something else keeps alive for as long as the code lives.

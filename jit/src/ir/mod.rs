@@ -4,6 +4,7 @@
 //! [`Op::Refine`], which names the check, so anything may move wherever its arguments are defined.
 //! Only jumps lead to blocks that have parameters; each side of a branch has no other predecessor.
 
+mod bet;
 pub mod cfg;
 mod fold;
 mod location;
@@ -15,7 +16,8 @@ use aipo_vm::bytecode::Place;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::{Cause, Inherited};
 use aipo_vm::value::Shape;
-use cranelift_entity::{PrimaryMap, entity_impl};
+pub use bet::{Bet, Claim};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 pub use location::{Effects, Form, Location, TextPart, Width};
 pub use op::{Comparison, FloatOp, Helper, IntOp, Op, Rounding};
 use rustc_hash::FxHashMap;
@@ -169,7 +171,7 @@ pub struct Block {
 pub struct LoopEntry {
     /// Where a guard that moves before the loop leaves to.
     pub state: StateId,
-    /// How often such guards have proved wrong.
+    /// How often such guards have proved wrong although the lost bets were known.
     pub misses: u8,
 }
 
@@ -193,6 +195,10 @@ pub struct Graph {
     pub plain_records: Vec<PlainRecord>,
     /// Closed bounds that a pass has found for a Float.
     pub spans: FxHashMap<Id, [f64; 2]>,
+    /// What each guard or load would bet before a loop.
+    pub bets: SecondaryMap<Id, Option<Bet>>,
+    /// Those that earlier versions have lost, each with the place that it left to.
+    pub lost_bets: Vec<(Place, Bet)>,
     constants: FxHashMap<Op, Id>,
 }
 
@@ -270,6 +276,23 @@ impl Graph {
             self.constants.insert(op, id);
             id
         })
+    }
+
+    /// Whether an earlier version has left to a state for the same bet.
+    pub fn is_lost(&self, bet: Option<Bet>, state: StateId) -> bool {
+        bet.is_some_and(|bet| self.lost_bets.contains(&(self.states[state].place, bet)))
+    }
+
+    /// Another bet on the instruction that a node came from.
+    pub fn bet_on(&self, id: Id, claim: Claim) -> Option<Bet> {
+        self.bets[id].map(|bet| Bet { claim, ..bet })
+    }
+
+    /// Appends a guard before a loop.
+    pub fn append_bet(&mut self, block: BlockId, guard: Op, condition: Id, bet: Option<Bet>) -> Id {
+        let id = self.append(block, guard, &[condition]);
+        self.bets[id] = bet;
+        id
     }
 
     /// Leaves nothing of a guard or a store but its token.

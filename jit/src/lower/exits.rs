@@ -2,7 +2,7 @@
 
 use aipo_vm::Value;
 use aipo_vm::heap::Header;
-use aipo_vm::native::{Exit, ExitFrame, Recipe, Write, leave};
+use aipo_vm::native::{Cause, Exit, ExitFrame, Recipe, Write, leave};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use rustc_hash::FxHashMap;
@@ -41,10 +41,19 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn guard(&mut self, condition: Id, wanted: bool, state: StateId) {
-        let (condition, exit, passed) = (self.condition(condition), self.exit(state), self.new_block());
-        let (holds, fails) = if wanted { (passed, exit) } else { (exit, passed) };
+    pub(super) fn guard(&mut self, id: Id, wanted: bool, state: StateId) {
+        let (condition, exit, passed) =
+            (self.condition(self.graph[id].args[0]), self.exit(state), self.new_block());
+        let bet = self.graph.bets[id].filter(|_| self.graph.states[state].cause == Cause::Hoisted);
+        let failed = if bet.is_some() { self.new_block() } else { exit };
+        let (holds, fails) = if wanted { (passed, failed) } else { (failed, passed) };
         self.branch(condition, holds, fails);
+        if let Some(bet) = bet {
+            self.switch_to(failed, true);
+            let (bits, address) = (self.int(bet.to_bits() as i64), self.address(self.target.lost_bet));
+            self.write(Width::Full, bits, address, 0);
+            self.code.ins().jump(exit, &[]);
+        }
         self.switch_to(passed, false);
         if let Some((period, countdown)) = self.target.failing_guards {
             let (address, period) = (self.address(countdown), self.int(period.into()));

@@ -38,6 +38,8 @@ pub struct Target {
     pub addresses: Addresses,
     /// Makes every n-th guard fail, by counting down at the address.
     pub failing_guards: Option<(u32, usize)>,
+    /// Where a guard before a loop writes its bet as it fails.
+    pub lost_bet: usize,
 }
 
 /// The functions that code calls directly.

@@ -15,7 +15,7 @@ impl Lowering<'_> {
     pub(super) fn node(&mut self, id: Id) -> Option<clif::Value> {
         let node = &self.graph[id];
         match node.op {
-            Op::Guard(wanted, state) => self.guard(node.args[0], wanted, state),
+            Op::Guard(wanted, state) => self.guard(id, wanted, state),
             Op::Store(location) => self.store(id, location),
             Op::Finish(flags) => self.finish(node.args[0], flags),
             Op::Admit => self.admit(&node.args),

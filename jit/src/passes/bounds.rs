@@ -2,7 +2,7 @@
 
 use super::loop_effects::early_exit;
 use crate::ir::cfg::{Cfg, Nesting};
-use crate::ir::{Comparison, Graph, Id, IntOp, Op};
+use crate::ir::{Claim, Comparison, Graph, Id, IntOp, LoopEntry, Op};
 
 /// A guard that a position is within a length, where it is known to be from 0 to below `ceiling + offset`.
 pub struct Bounded {
@@ -20,8 +20,10 @@ pub fn hoist(graph: &mut Graph, cfg: &Cfg, nesting: &Nesting, guards: &[Bounded]
         else {
             continue;
         };
-        // A loop that ends early, or skips its last positions, fails such a check.
-        let is_first_try = graph.blocks[the_loop.header].entry.is_some_and(|entry| entry.misses == 0);
+        // A loop that ends early, or skips its last positions, loses it.
+        let bet = graph.bet_on(guard, Claim::LastPosition);
+        let is_bold = |entry: LoopEntry| entry.misses == 0 && !graph.is_lost(bet, entry.state);
+        let is_first_try = graph.blocks[the_loop.header].entry.is_some_and(is_bold);
         let are_fixed = [length, ceiling].iter().all(|id| !the_loop.contains(graph[*id].block));
         let is_always_run = the_loop.latches.iter().all(|latch| cfg.dominates(block, *latch));
         let Some(state) =
@@ -34,7 +36,7 @@ pub fn hoist(graph: &mut Graph, cfg: &Cfg, nesting: &Nesting, guards: &[Bounded]
             let offset = graph.int(offset);
             let end = graph.append(preheader, Op::Int(IntOp::Add), &[ceiling, offset]);
             let is_within = graph.append(preheader, Op::Compare(Comparison::LessEqual), &[end, length]);
-            graph.append(preheader, Op::Guard(true, state), &[is_within]);
+            graph.append_bet(preheader, Op::Guard(true, state), is_within, bet);
             checked.push(key);
         }
         graph.cancel(guard);

@@ -5,9 +5,9 @@
 use aipo_vm::kinds::Kinds;
 use rustc_hash::FxHashSet;
 
-use super::loop_effects::{LoopEffects, early_exit};
+use super::loop_effects::{LoopEffects, early_exit_given};
 use crate::ir::cfg::{Cfg, Loop};
-use crate::ir::{Graph, Id, Location, Op, Type};
+use crate::ir::{Bet, Claim, Graph, Id, Location, Op, Type};
 
 const MOST_PAIRS: usize = 12;
 
@@ -25,7 +25,7 @@ struct Plan {
     moved: Vec<Id>,
     is_moved: FxHashSet<Id>,
     /// The Lists that must differ.
-    pairs: Vec<[Id; 2]>,
+    pairs: Vec<([Id; 2], Option<Bet>)>,
 }
 
 /// Until repeated loads are merged, one List may go by several nodes.
@@ -41,8 +41,12 @@ fn hoist(graph: &mut Graph, boldest: Boldness) {
     let cfg = Cfg::new(graph);
     for the_loop in cfg.loops() {
         let Some(entry) = graph.blocks[the_loop.header].entry else { continue };
-        let boldness =
-            [boldest, Boldness::Rows].get(usize::from(entry.misses)).copied().unwrap_or(Boldness::None);
+        let place = graph.states[entry.state].place;
+        let lost = graph.lost_bets.iter().filter(|lost| lost.0 == place && lost.1.claim == Claim::Apart);
+        let boldness = [boldest, Boldness::Rows]
+            .get(lost.count() + usize::from(entry.misses))
+            .copied()
+            .unwrap_or(Boldness::None);
         let effects = LoopEffects::of(graph, &the_loop);
         let plan = [boldness, Boldness::None]
             .into_iter()
@@ -64,9 +68,9 @@ fn hoist(graph: &mut Graph, boldest: Boldness) {
             graph.nodes[id].block = Some(preheader);
             graph.blocks[preheader].nodes.push(id);
         }
-        for pair in plan.pairs {
+        for (pair, bet) in plan.pairs {
             let same = graph.append(preheader, Op::Same, &pair);
-            graph.append(preheader, Op::Guard(false, entry.state), &[same]);
+            graph.append_bet(preheader, Op::Guard(false, entry.state), same, bet);
         }
     }
 }
@@ -83,30 +87,36 @@ impl Plan {
         let nodes = || the_loop.blocks.iter().flat_map(|block| &graph.blocks[*block].nodes);
         let is_list = |id: &&Id| matches!(graph[**id].op, Op::Refine(_, Type { kinds: Kinds::LIST, .. }));
         let rows: FxHashSet<Id> = nodes().filter(is_list).map(|id| graph.root(*id)).collect();
-        let (mut plan, is_early) =
-            (Plan::default(), |block: &&_| early_exit(graph, cfg, the_loop, **block).is_some());
-        for &id in the_loop.blocks.iter().filter(is_early).flat_map(|block| &graph.blocks[*block].nodes) {
-            let node = &graph[id];
-            // The address of a List's elements is read again before the loop.
-            let needed =
-                if let Op::Load(Location::Element(_), _) = node.op { &node.args[..2] } else { &node.args };
-            let is_bold = boldness == Boldness::All || boldness == Boldness::Rows && rows.contains(&id);
-            let unchanged = !node.op.reads().overlaps(effects.clobbered);
-            let movable = needed.iter().all(|arg| plan.is_before(graph, the_loop, *arg))
-                && match node.op {
-                    Op::Guard(..) => true,
-                    Op::Load(location, _) => {
-                        unchanged && plan.passes_stores(graph, the_loop, effects, (id, location), is_bold)
-                    }
-                    Op::FindEntry => unchanged,
-                    other => other.is_pure(),
+        let mut plan = Plan::default();
+        for &block in &the_loop.blocks {
+            let is_fixed = |id| plan.is_before(graph, the_loop, id);
+            let Some(state) = early_exit_given(graph, cfg, the_loop, block, is_fixed) else { continue };
+            for &id in &graph.blocks[block].nodes {
+                let node = &graph[id];
+                // The address of a List's elements is read again before the loop.
+                let needed = if let Op::Load(Location::Element(_), _) = node.op {
+                    &node.args[..2]
+                } else {
+                    &node.args
                 };
-            if movable {
-                plan.moved.push(id);
-                plan.is_moved.insert(id);
+                let is_bold = boldness == Boldness::All || boldness == Boldness::Rows && rows.contains(&id);
+                let unchanged = !node.op.reads().overlaps(effects.clobbered);
+                let movable = needed.iter().all(|arg| plan.is_before(graph, the_loop, *arg))
+                    && match node.op {
+                        Op::Guard(..) => !graph.is_lost(graph.bets[id], state),
+                        Op::Load(location, _) => {
+                            unchanged && plan.passes_stores(graph, the_loop, effects, (id, location), is_bold)
+                        }
+                        Op::FindEntry => unchanged,
+                        other => other.is_pure(),
+                    };
+                if movable {
+                    plan.moved.push(id);
+                    plan.is_moved.insert(id);
+                }
             }
         }
-        plan.pairs.iter().all(|pair| plan.is_before(graph, the_loop, pair[1])).then_some(plan)
+        plan.pairs.iter().all(|pair| plan.is_before(graph, the_loop, pair.0[1])).then_some(plan)
     }
 
     fn is_before(&self, graph: &Graph, the_loop: &Loop, id: Id) -> bool {
@@ -131,8 +141,8 @@ impl Plan {
                 continue;
             } else if !is_bold || pair[0] == pair[1] || pairs.len() == MOST_PAIRS {
                 return false;
-            } else if !pairs.contains(&pair) {
-                pairs.push(pair);
+            } else if pairs.iter().all(|known| known.0 != pair) {
+                pairs.push((pair, graph.bet_on(load, Claim::Apart)));
             }
         }
         self.pairs = pairs;

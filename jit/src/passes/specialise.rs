@@ -25,11 +25,13 @@ pub fn guard_loop_entries(graph: &mut Graph) {
                 if Repr::of(kinds).is_none()
                     || graph.kinds(initial) == kinds
                     || !graph.kinds(initial).overlaps(kinds)
+                    || graph.is_lost(graph.bets[id], state)
                 {
                     continue;
                 }
                 let holds = graph.append(the_loop.preheader, Op::Is(kinds), &[initial]);
-                let token = graph.append(the_loop.preheader, Op::Guard(true, state), &[holds]);
+                let token =
+                    graph.append_bet(the_loop.preheader, Op::Guard(true, state), holds, graph.bets[id]);
                 let refined = graph.append(
                     the_loop.preheader,
                     Op::Refine(Repr::Word, Type::of(kinds)),
