@@ -75,6 +75,8 @@ pub struct Jit {
     guard_countdown: Box<Cell<u32>>,
     /// Where native code writes the bits of the bet that it has lost.
     lost_bet: Box<Cell<u64>>,
+    /// What one entry has lost, no other bets.
+    lost_bets: Vec<(Place, Bet)>,
     pub(crate) stats: Stats,
     pub(crate) dumps: String,
 }
@@ -85,6 +87,7 @@ impl Jit {
         cfg!(any(target_arch = "x86_64", target_arch = "aarch64")).then(|| Jit {
             guard_countdown: Box::new(Cell::new(options.fail_guards.unwrap_or(0).max(1))),
             lost_bet: Box::default(),
+            lost_bets: Vec::new(),
             options,
             patience: if options.threshold.is_some() { 0 } else { FIRST_REQUEST },
             worker: None,
@@ -106,6 +109,7 @@ impl Jit {
     fn compile(&mut self, vm: &mut Vm, entry: Place) {
         let (started, Some(unit)) = (Instant::now(), self.units.get_mut(&entry)) else { return };
         (unit.settled, unit.misses, unit.is_outdated) = (true, 0, false);
+        unit.request.lost_bets.clone_from(&self.lost_bets);
         unit.request.relies_on_contents = unit.outdatings < MOST_OUTDATINGS;
         unit.request.trust = match unit.round() {
             _ if self.options.threshold == Some(0) => Trust::None,
@@ -272,11 +276,12 @@ impl Tier for Jit {
         self.stats.exits.insert(exit.cause.name());
         self.note(vm, exit);
         let (place, bet) = (exit.frames[0].place, Bet::from_bits(self.lost_bet.take()));
+        let lost = bet.map(|bet| (place, bet)).filter(|lost| !self.lost_bets.contains(lost));
+        self.lost_bets.extend(lost);
         let current = |unit: &&mut Unit| unit.version == exit.version && !unit.settled;
         if let Some(unit) = self.units.get_mut(&exit.entry).filter(current) {
             unit.misses += 1;
-            let lost = bet.map(|bet| (place, bet)).filter(|lost| !unit.request.lost_bets.contains(lost));
-            unit.request.lost_bets.extend(lost);
+
             // Waiting longer each time lets the interpreter see more of what was missing.
             if unit.misses >= 3 << unit.round().min(7) && self.in_flight < MOST_IN_FLIGHT {
                 unit.version += 1;

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::fault::{Outcome, Stop};
 use crate::float_text::{is_whole, write_float, write_whole};
-use crate::object::string::push_text;
+use crate::object::string::push_int;
 use crate::object::{MAX_LENGTH, Struct};
 use crate::value::Value;
 
@@ -20,7 +20,7 @@ pub fn display(program: &Program, value: Value, out: &mut String) -> Outcome<()>
     if let Some(text) = value.as_str() {
         text.push_to(out);
     } else if let Some(int) = value.as_int() {
-        push_text(out, itoa::Buffer::new().format(int));
+        push_int(out, int);
     } else {
         return Printer { program, out, quoting: false }.print(value);
     }
@@ -170,7 +170,7 @@ impl Printer<'_> {
     fn write_leaf(&mut self, value: Value) -> bool {
         let out = &mut *self.out;
         if let Some(whole) = value.as_whole() {
-            out.push_str(itoa::Buffer::new().format(whole));
+            push_int(out, whole);
         } else if let Some(text) = value.as_str() {
             if self.quoting { write_quoted(text.as_str(), out) } else { out.push_str(text.as_str()) }
         } else if let Some(float) = value.as_float() {

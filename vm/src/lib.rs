@@ -10,6 +10,7 @@ pub mod fault;
 pub mod float_text;
 pub mod heap;
 pub mod host;
+mod int_text;
 pub mod interpreter;
 mod journal;
 pub mod keys;

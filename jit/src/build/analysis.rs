@@ -109,6 +109,11 @@ fn find_loops(code: &Code) -> FxHashMap<usize, LoopInfo> {
     ends.into_iter().map(|(start, end)| (start, info(start, end))).collect()
 }
 
+/// Whether its feedback says how often it was taken, and how often not.
+pub fn is_counted_jump(instr: Instr) -> bool {
+    instr.target().is_some() && !matches!(instr, Instr::Jump { .. } | Instr::TryIndex { .. })
+}
+
 fn count_executed(code: &Code) -> usize {
     let mut reached = vec![false; code.ops.len() + 1];
     reached[0] = true;
@@ -117,9 +122,7 @@ fn count_executed(code: &Code) -> usize {
             continue;
         }
         let (taken, passed) = (op.feedback.x.get() > 0, op.feedback.y.get() > 0);
-        let counted =
-            op.instr.target().is_some() && !matches!(op.instr, Instr::Jump { .. } | Instr::TryIndex { .. });
-        let unknown = !counted || !taken && !passed;
+        let unknown = !is_counted_jump(op.instr) || !taken && !passed;
         reached[pc + 1] |= op.instr.falls_through() && (passed || unknown);
         if let Some(target) = op.instr.target() {
             reached[target.from(pc)] |= taken || unknown;

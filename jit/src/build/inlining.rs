@@ -18,8 +18,8 @@ const TRIVIAL: usize = 14;
 const LARGEST: usize = 160;
 const LARGEST_RECURSIVE: usize = 40;
 const BUDGET: usize = 900;
-/// In instructions for each call.
-const LONG_RUN: u64 = 400;
+/// A call is little beside this much work, so inlining would only cost compile time.
+const LONG_RUN: f32 = 300.0;
 const DEEPEST: usize = 10;
 /// How many instructions may stand before a base case's `Return`.
 const LONGEST_OPENING: usize = 8;
@@ -62,14 +62,6 @@ pub(super) fn leads_to_base_case(code: &Code, start: usize, few: u32) -> bool {
     false
 }
 
-/// Whether a call is little beside the function's loops, so that inlining would only cost compile time.
-fn runs_long(code: &Code, analysis: &Analysis) -> bool {
-    let count = |pc: usize| u64::from(code.ops[pc].feedback.x.get());
-    let work: u64 =
-        analysis.loops.iter().map(|(start, info)| count(*start) * (info.end - start) as u64).sum();
-    work > LONG_RUN * count(0)
-}
-
 impl Builder<'_> {
     fn extent(&mut self, code: &Rc<Code>, values: &[Id]) -> Option<Extent> {
         let function = code.function;
@@ -87,6 +79,7 @@ impl Builder<'_> {
         let is_library = self.vm.program.functions[function].role == Role::Library;
         let takes_callback = values.split_last()?.1.iter().any(|value| self.kinds(*value) == Kinds::FUNCTION);
         let has_run = code.ops[0].feedback.x.get() > 0;
+        let runs_long = size > TRIVIAL && self.work_of(function, 0) > LONG_RUN;
         let budget = if self.request.trust == Trust::None { BUDGET / 8 } else { BUDGET };
         let affordable = |factor: usize| self.inlined_size + size <= factor * budget;
         let whole = match nested {
@@ -97,7 +90,7 @@ impl Builder<'_> {
             0 if is_library && size <= 3 * TRIVIAL || takes_callback => {
                 frequency >= 0.02 && size <= LARGEST && affordable(2)
             }
-            0 => frequency >= 0.15 && size <= LARGEST && affordable(1) && !runs_long(code, &analysis),
+            0 => frequency >= 0.15 && size <= LARGEST && affordable(1) && !runs_long,
             1 => size <= LARGEST_RECURSIVE && analysis.loops.is_empty() && frequency >= 0.15 && affordable(1),
             _ => false,
         };

@@ -121,17 +121,7 @@ impl Builder<'_> {
                 self.next()
             }
             Instr::Interpolate { checked, dst, parts } => {
-                let parts = self.get_all(parts);
-                if let Some(text) = self.certain_text(&parts) {
-                    return self.give(dst, text);
-                }
-                let kinds = parts
-                    .iter()
-                    .fold(Kinds::STRING, |kinds, part| kinds | self.kinds(*part) & Kinds::FAILURE);
-                let trusted = self.scope.trust < Trust::None && self.feedback().right.get() == Kinds::STRING;
-                let text =
-                    self.compute_over("interpolate", if trusted { Kinds::STRING } else { kinds }, &parts)?;
-                self.loaded(dst, checked, text)
+                self.interpolate(checked, dst, &self.get_all(parts))
             }
             Instr::Freeze { dst, src } => match self.get(src) {
                 value if !self.kinds(value).overlaps(CHANGEABLE) => self.give(dst, value),

@@ -73,11 +73,16 @@ fn intrinsic(name: &str) -> Option<(Vec<Intrinsic>, bool)> {
     Some((vec![always], true))
 }
 
+pub(super) fn is_intrinsic(name: &str) -> bool {
+    intrinsic(name).is_some()
+}
+
 /// Those that leave something rare to the primitive itself.
 fn usual_cases(name: &str) -> Option<Vec<Intrinsic>> {
     let only: Intrinsic = match name {
         "string_starts_with" => |b, args| b.has_affix(args, Side::Start),
         "string_ends_with" => |b, args| b.has_affix(args, Side::End),
+        "parse_int" => |b, args| b.digit_value(args[0], args[1]),
         "float" => {
             let int: Intrinsic = |b, args| b.number(args[0], Kinds::INT).map(|float| b.boxed(float));
             return Some(vec![int, |b, args| b.require_kinds(args[0], Kinds::FLOAT)]);
@@ -133,7 +138,7 @@ impl Builder<'_> {
         };
         let fast = |this: &mut Self, case: Intrinsic| this.answer(site, |this| case(this, &args));
         // What the cases leave out is rare for numbers, and common for Strings and keys.
-        let numeric = !name.starts_with("string") && !name.starts_with("dict");
+        let numeric = !["string", "parse", "dict"].iter().any(|prefix| name.starts_with(prefix));
         let plain_keys =
             matches!(name, "dict_has" | "dict_get") && self.seen_key(args[1]).is_only(PLAIN_KEYS);
         if plain_keys {

@@ -23,6 +23,7 @@ mod lists;
 mod splitting;
 mod text;
 mod wholes;
+mod work;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -71,7 +72,7 @@ pub struct Request {
     pub registers: Vec<Kinds>,
     /// A loop for each earlier version that was replaced because a guard before that loop failed.
     pub missed_loops: Vec<Place>,
-    /// The guards before loops that have failed, each with the place that it left to.
+    /// The guards before loops that have failed in any entry, each with the place that it left to.
     pub lost_bets: Vec<(Place, Bet)>,
     /// For each version that another guard has replaced, the place that it left to.
     pub missed_places: Vec<Place>,
@@ -156,6 +157,7 @@ struct Builder<'a> {
     callers: Vec<FuncId>,
 
     analyses: FxHashMap<FuncId, Rc<Analysis>>,
+    work: FxHashMap<FuncId, f32>,
     inlined: Vec<FuncId>,
     inlined_size: usize,
     instructions: Vec<&'static str>,
@@ -184,6 +186,7 @@ pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
         callers: Vec::new(),
         inlined: Vec::new(),
         inlined_size: 0,
+        work: FxHashMap::default(),
         instructions: Vec::new(),
         deepest: 0,
         makes_calls: false,

@@ -1,11 +1,14 @@
 //! Inline code that reads the bytes of Strings, and Strings that need not be made.
 
+use aipo_compiler::hir::BinaryOp;
 use aipo_vm::Value;
+use aipo_vm::bytecode::{Compute, Out, Source};
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers;
 use aipo_vm::value::Tag;
+use aipo_vm::value::encoding::PAYLOAD_SHIFT;
 
-use super::{Builder, Ended, Path};
+use super::{Builder, Ended, Path, Trust};
 use crate::ir::{Comparison, Effects, Helper, Id, IntOp, Location, Op, Repr, TextPart};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +45,35 @@ impl Builder<'_> {
     pub(super) fn text_byte(&mut self, text: Id, offset: Id) -> Id {
         let start = self.text_part(text, TextPart::Start);
         self.load(Location::TextByte, &[text, offset, start])
+    }
+
+    pub(super) fn interpolate(&mut self, checked: bool, dst: Out, parts: &[Id]) -> Path {
+        let trusted = self.scope.trust < Trust::None && self.feedback().right.get() == Kinds::STRING;
+        if trusted && let Some((head, sum)) = self.appended_to(dst) {
+            let values = [&[self.assume_kinds(head, Kinds::STRING)?], parts].concat();
+            let text = self.compute_over("append_displays", Kinds::STRING, &values)?;
+            self.scope.pc += 1;
+            return self.give(sum, text);
+        } else if let Some(text) = self.certain_text(parts) {
+            return self.give(dst, text);
+        }
+        let kinds =
+            parts.iter().fold(Kinds::STRING, |kinds, part| kinds | self.kinds(*part) & Kinds::FAILURE);
+        let text = self.compute_over("interpolate", if trusted { Kinds::STRING } else { kinds }, parts)?;
+        self.loaded(dst, checked, text)
+    }
+
+    /// If all that happens to a result is that the next instruction adds it to a String: that String, and
+    /// where the sum goes.
+    fn appended_to(&self, result: Out) -> Option<(Id, Out)> {
+        let next = &self.scope.code.ops[self.scope.pc + 1];
+        let (BinaryOp::Add, Compute { dst, a, b: Source::Reg(b), .. }) = next.instr.as_arithmetic()? else {
+            return None;
+        };
+        let is_last_use =
+            dst.0 == result.0 || !self.scope.analysis.live_at(self.scope.pc + 2).contains(result.0.into());
+        let adds_to_text = self.expected(self.get(a), next.feedback.left.get()) == Kinds::STRING;
+        (b.0 == result.0 && a.0 != result.0 && is_last_use && adds_to_text).then_some((self.get(a), dst))
     }
 
     /// The joined displays of some parts, if making them can neither fault nor give another result later.
@@ -83,6 +115,20 @@ impl Builder<'_> {
         let position = self.require_within(position, length)?;
         let byte = self.text_byte(text, position);
         Ok(self.character(byte))
+    }
+
+    /// `parse_int`, for a String of one decimal digit.
+    pub(super) fn digit_value(&mut self, text: Id, base: Id) -> Path<Id> {
+        let (ten, zero) = (self.graph.int(10), self.vm.heap.string("0").value());
+        let base = self.require_unboxed(base, Repr::Int)?;
+        let has_digits = self.compare(Comparison::LessEqual, ten, base);
+        self.require(has_digits, true)?;
+        // Any other tag is left in the highest bits.
+        let bits = self.add(Op::Bits, &[text]);
+        let offset = self.int_with(IntOp::Subtract, bits, zero.bits() as i64);
+        let digit = self.int_with(IntOp::RotateRight, offset, PAYLOAD_SHIFT.into());
+        let digit = self.require_within(digit, ten)?;
+        Ok(self.boxed(digit))
     }
 
     /// `starts_with` or `ends_with`, for a short constant that is no longer than the text.

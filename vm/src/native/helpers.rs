@@ -60,6 +60,7 @@ primitives![
 pub fn named(name: &str) -> PrimitiveEntry {
     match name {
         "interpolate" | "describe" => interpolate,
+        "append_displays" => append_displays,
         "character" => super::characters::character,
         "new_list" => new_list,
         "new_dict_like" => new_dict_like,
@@ -219,6 +220,13 @@ pub(super) fn counted<'a>(vm: &mut Vm, arguments: Arguments) -> &'a [Value] {
 extern "C" fn interpolate(vm: &mut Vm, arguments: Arguments) -> Value {
     let parts = counted(vm, arguments);
     let text = vm.interpolate(parts);
+    vm.value_or_stopped(text)
+}
+
+/// Takes a String, and then the parts.
+extern "C" fn append_displays(vm: &mut Vm, arguments: Arguments) -> Value {
+    let values = counted(vm, arguments);
+    let text = vm.append_displays(values[0].as_str().expect("it has been checked"), &values[1..]);
     vm.value_or_stopped(text)
 }
 

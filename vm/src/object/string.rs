@@ -17,6 +17,7 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 use super::{Buffer, check_length, handle};
 use crate::fault::Outcome;
 use crate::heap::{Header, Heap, Marker};
+use crate::int_text::short_digits;
 use crate::value::{Tag, Value};
 
 pub const LONGEST_SHORT: usize = 6;
@@ -65,6 +66,14 @@ impl Heap {
     #[inline(always)]
     pub fn ascii(&mut self, text: &str) -> Str {
         self.counted(text, text.len())
+    }
+
+    #[inline(always)]
+    pub(crate) fn digits(&mut self, int: i64) -> Str {
+        match short_digits(int) {
+            Some((word, length @ ..=LONGEST_SHORT)) => Str::from_payload(length, word),
+            _ => self.ascii(itoa::Buffer::new().format(int)),
+        }
     }
 
     /// From text in NFC that is known to have `chars` code points.
@@ -223,6 +232,28 @@ pub(crate) fn push_text(out: &mut String, text: &str) {
     }
 }
 
+/// # Safety
+/// The lowest `length` bytes of the word are UTF-8.
+#[inline(always)]
+unsafe fn push_word(out: &mut String, word: u64, length: usize) {
+    out.reserve(size_of::<u64>());
+    // SAFETY: there is room for the whole word, of which only that text is kept.
+    unsafe {
+        let bytes = out.as_mut_vec();
+        bytes.as_mut_ptr().add(bytes.len()).cast::<u64>().write_unaligned(word);
+        bytes.set_len(bytes.len() + length);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn push_int(out: &mut String, int: i64) {
+    match short_digits(int) {
+        // SAFETY: digits are ASCII.
+        Some((word, length)) => unsafe { push_word(out, word, length) },
+        None => push_text(out, itoa::Buffer::new().format(int)),
+    }
+}
+
 /// Compares words, which most long Strings are, without a call.
 #[inline(always)]
 fn same_bytes(a: &[u8], b: &[u8]) -> bool {
@@ -320,13 +351,8 @@ impl Str {
         if self.is_long() {
             return push_text(out, self.as_str());
         }
-        out.reserve(size_of::<u64>());
-        // SAFETY: there is room for the whole word, of which only the String's bytes are kept.
-        unsafe {
-            let bytes = out.as_mut_vec();
-            bytes.as_mut_ptr().add(bytes.len()).cast::<u64>().write_unaligned(self.0.payload());
-            bytes.set_len(bytes.len() + self.byte_len());
-        }
+        // SAFETY: those are the String's bytes.
+        unsafe { push_word(out, self.0.payload(), self.byte_len()) }
     }
 
     #[inline(always)]

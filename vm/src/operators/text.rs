@@ -18,26 +18,21 @@ impl Vm {
     }
 
     /// Joins the displays of the parts, or gives the first Failure among them.
+    #[inline]
     pub fn interpolate(&mut self, parts: &[Value]) -> Outcome<Value> {
-        if let [part] = parts
-            && let Some(int) = part.as_int()
-        {
-            return Ok(self.heap.ascii(itoa::Buffer::new().format(int)).value());
-        } else if let Some(failure) = parts.iter().find(|part| part.is_failure()) {
-            return Ok(*failure);
+        match (parts, parts.first().and_then(|first| first.as_str())) {
+            ([part], _) if let Some(int) = part.as_int() => Ok(self.heap.digits(int).value()),
+            ([part], Some(_)) => Ok(*part),
+            ([_, rest @ ..], Some(head)) if head.byte_len() >= LONG_HEAD => self.append_displays(head, rest),
+            _ => self.append_displays(Str::EMPTY, parts),
         }
-        let head = parts.first().and_then(|first| first.as_str());
-        let head = head.filter(|head| parts.len() == 1 || head.byte_len() >= LONG_HEAD);
-        let joined = self.join_displays(&parts[usize::from(head.is_some())..])?;
-        Ok(match head {
-            Some(head) if joined.is_empty() => head,
-            Some(head) => self.heap.concatenate(head, joined)?,
-            None => joined,
-        }
-        .value())
     }
 
-    fn join_displays(&mut self, parts: &[Value]) -> Outcome<Str> {
+    /// `head + f"..."`, without the String in between.
+    pub(crate) fn append_displays(&mut self, head: Str, parts: &[Value]) -> Outcome<Value> {
+        if let Some(failure) = parts.iter().find(|part| part.is_failure()) {
+            return Ok(*failure);
+        }
         let text = &mut self.scratch;
         text.clear();
         // While the text is known to be in NFC, how many of its bytes start no code point.
@@ -53,11 +48,15 @@ impl Vm {
             }
             display(&self.program, *part, text)?;
         }
-        let joined = match continuations {
-            Some(count) => self.heap.counted(text, text.len() - count),
-            None => self.heap.text(text),
+        let joined = match continuations.map(|count| text.len() - count) {
+            Some(chars) if head.is_empty() => self.heap.counted(text, chars),
+            Some(chars) => self.heap.append(head, text, chars)?,
+            None => {
+                let tail = self.heap.text(text);
+                self.heap.concatenate(head, tail)?
+            }
         };
-        check_length(joined.char_len()).map(|()| joined)
+        check_length(joined.char_len()).map(|()| joined.value())
     }
 
     /// Gives the display of a value whose display could change, and any other value itself.

@@ -9,6 +9,9 @@ use crate::vm::Vm;
 
 primitives![sort_by_scalars];
 
+/// A short List is sorted without allocating.
+type Ranked<T> = smallvec::SmallVec<[T; 16]>;
+
 fn sort_by_scalars(vm: &mut Vm, items: List, keys: List, descending: bool) -> List {
     let sorted = items.slice(&mut vm.heap, 0..items.len());
     let items_are_keys = items == keys;
@@ -22,7 +25,8 @@ fn sort_by_scalars(vm: &mut Vm, items: List, keys: List, descending: bool) -> Li
         sort_by_strings(items, texts, descending);
     } else {
         let ranks = keys.iter().filter_map(Value::as_number).map(|number| number_rank(number) ^ flip);
-        let mut ranked: Vec<(u64, Value)> = ranks.zip(items.iter().copied()).collect();
+        let mut ranked = Ranked::with_capacity(items.len());
+        ranked.extend(ranks.zip(items.iter().copied()));
         ranked.sort_by_key(|&(rank, _)| rank);
         items.iter_mut().zip(ranked).for_each(|(slot, (_, item))| *slot = item);
     }
@@ -43,7 +47,8 @@ fn sort_by_strings(items: &mut [Value], keys: impl Iterator<Item = Str> + Clone,
         first.iter_mut().zip(rest).for_each(|(slot, byte)| *slot = *byte);
         u64::from_be_bytes(first)
     };
-    let mut ranked: Vec<_> = keys.zip(items.iter()).map(|(key, &item)| (rank(key), key, item)).collect();
+    let mut ranked = Ranked::with_capacity(items.len());
+    ranked.extend(keys.zip(items.iter()).map(|(key, &item)| (rank(key), key, item)));
     ranked.sort_by(|a, b| {
         let (a, b) = if descending { (b, a) } else { (a, b) };
         a.0.cmp(&b.0).then_with(|| a.1.as_str().cmp(b.1.as_str()))

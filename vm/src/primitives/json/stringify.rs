@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::fault::{Outcome, Stop};
 use crate::float_text::write_float;
+use crate::object::string::push_int;
 use crate::object::{Str, check_built_length};
 use crate::value::Value;
 use crate::vm::Vm;
@@ -59,7 +60,7 @@ impl Writer<'_> {
         if let Some(text) = value.as_str() {
             self.string(text.as_str());
         } else if let Some(int) = value.as_int() {
-            self.json.push_str(itoa::Buffer::new().format(int));
+            push_int(&mut self.json, int);
         } else if let Some(float) = value.as_float() {
             write_float(float, &mut self.json);
         } else if let Some(flag) = value.as_bool() {

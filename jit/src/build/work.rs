@@ -1,0 +1,76 @@
+//! How much a call of a function does, callees included, as far as the feedback tells.
+
+use aipo_compiler::hir::FuncId;
+use aipo_vm::Member;
+use aipo_vm::bytecode::{BOUND_CALLEE, Code, Instr};
+use aipo_vm::value::Shape;
+
+use super::Builder;
+use super::analysis::is_counted_jump;
+use super::intrinsics::is_intrinsic;
+
+/// What an instruction that calls a helper counts as.
+const HELPER: f32 = 20.0;
+const DEEPEST: usize = 8;
+
+/// How often each instruction has run.
+fn run_counts(code: &Code) -> Vec<f32> {
+    let mut counts = vec![0.0; code.ops.len() + 1];
+    for (pc, op) in code.ops.iter().enumerate() {
+        let [x, y] = [&op.feedback.x, &op.feedback.y].map(|count| count.get() as f32);
+        if let Instr::Enter {} | Instr::Loop {} = op.instr {
+            counts[pc] = x;
+        }
+        let (taken, passed) = match op.instr {
+            Instr::Jump { .. } => (counts[pc], 0.0),
+            instr if is_counted_jump(instr) => (x, y),
+            instr => (0.0, if instr.falls_through() { counts[pc] } else { 0.0 }),
+        };
+        counts[pc + 1] += passed;
+        if let Some(target) = op.instr.target().map(|target| target.from(pc)).filter(|target| *target > pc) {
+            counts[target] += taken;
+        }
+    }
+    counts
+}
+
+impl Builder<'_> {
+    /// In instructions. A recursive call counts as none.
+    pub(super) fn work_of(&mut self, function: FuncId, depth: usize) -> f32 {
+        let code = self.vm.routine(function).code.clone().filter(|_| depth < DEEPEST);
+        let (None, Some(code)) = (self.work.get(&function), code) else {
+            return self.work.get(&function).copied().unwrap_or(0.0);
+        };
+        self.work.insert(function, 0.0);
+        let counts = run_counts(&code);
+        let run = (0..code.ops.len()).filter(|pc| counts[*pc] > 0.0);
+        let total: f32 = run.map(|pc| counts[pc] * self.work_at(&code, pc, depth)).sum();
+        self.work.insert(function, total / counts[0].max(1.0));
+        self.work[&function]
+    }
+
+    fn work_at(&mut self, code: &Code, pc: usize, depth: usize) -> f32 {
+        let site = &code.sites[pc];
+        let mut callees: Vec<FuncId> =
+            site.callees.to_vec().iter().map(|id| FuncId::from_u32(id & !BOUND_CALLEE)).collect();
+        match code.ops[pc].instr {
+            Instr::Call { function, .. } => callees.push(function),
+            Instr::Invoke { name, .. } => {
+                let members =
+                    site.shapes.to_vec().into_iter().map(|shape| self.vm.member(Shape(shape), name));
+                callees.extend(members.filter_map(|member| {
+                    if let Member::Method(method) = member { Some(method) } else { None }
+                }));
+            }
+            Instr::Interpolate { .. } => return HELPER,
+            Instr::Primitive { primitive, .. }
+                if !is_intrinsic(&self.vm.program.primitives[primitive].name) =>
+            {
+                return HELPER;
+            }
+            _ => {}
+        }
+        let total: f32 = callees.iter().map(|callee| self.work_of(*callee, depth + 1)).sum();
+        1.0 + total / callees.len().max(1) as f32
+    }
+}
