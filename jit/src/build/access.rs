@@ -10,10 +10,10 @@ use aipo_vm::kinds::Kinds;
 use aipo_vm::layouts::Layout;
 use aipo_vm::object::Failure;
 use aipo_vm::object::record::UNFINISHED;
-use aipo_vm::value::{Shape, Tag, encoding};
+use aipo_vm::value::{Shape, Tag};
 
 use super::{Builder, Ended, Path, Trust};
-use crate::ir::{Comparison, Effects, Id, IntOp, Location, Op, Repr, Type};
+use crate::ir::{Comparison, Effects, Id, Location, Op, Repr, Type};
 
 /// What a variable or a slot can hold.
 pub(super) const STORABLE: Kinds = Kinds(Kinds::ANY.0 & !Kinds::ABSENT.0 & !Kinds::INTERNAL.0);
@@ -260,12 +260,5 @@ impl Builder<'_> {
     pub(super) fn is_null(&mut self, address: Id) -> Id {
         let null = self.graph.int(0);
         self.compare(Comparison::Equal, address, null)
-    }
-
-    /// The word of an immediate value, from its payload.
-    pub(super) fn tagged(&mut self, tag: Tag, payload: Id) -> Id {
-        let shifted = self.int_with(IntOp::ShiftLeft, payload, encoding::PAYLOAD_SHIFT.into());
-        let bits = self.int_with(IntOp::Or, shifted, tag.pattern().into());
-        self.add(Op::FromBits(tag.kinds()), &[bits])
     }
 }

@@ -7,7 +7,7 @@ use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers::binary_helper;
 use aipo_vm::object::Struct;
-use aipo_vm::value::{Shape, Tag, encoding};
+use aipo_vm::value::{Shape, Tag};
 
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, StateId};
@@ -98,9 +98,7 @@ impl Builder<'_> {
             return self.require_unboxed(value, Repr::Int);
         }
         let byte = self.require_kinds(value, Kinds::BYTE)?;
-        let bits = self.add(Op::Bits, &[byte]);
-        let payload = self.int_with(IntOp::ShiftRight, bits, encoding::PAYLOAD_SHIFT.into());
-        Ok(self.int_with(IntOp::And, payload, 0xFF))
+        Ok(self.add(Op::ByteValue, &[byte]))
     }
 
     pub(super) fn number(&mut self, value: Id, kind: Kinds) -> Path<Id> {

@@ -105,7 +105,7 @@ impl Builder<'_> {
                 let (a, b) = (self.require_kinds(a, Kinds::STRING)?, self.require_kinds(b, Kinds::STRING)?);
                 if comparison == Comparison::Equal {
                     let is_short =
-                        |text: &Id| matches!(self.graph[self.graph.root(*text)].op, Op::FromBits(_));
+                        |text: &Id| matches!(self.graph[self.graph.root(*text)].op, Op::Immediate(_));
                     self.add(if [a, b].iter().any(is_short) { Op::Same } else { Op::SameText }, &[a, b])
                 } else {
                     let short =

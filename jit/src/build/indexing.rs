@@ -117,7 +117,7 @@ impl Builder<'_> {
     pub(super) fn byte_at(&mut self, bytes: Id, position: Id) -> Id {
         let args = [bytes, position, self.load(Location::BytesStart, &[bytes])];
         let byte = self.load(Location::ByteElement, &args);
-        self.tagged(Tag::BYTE, byte)
+        self.add(Op::Immediate(Tag::BYTE), &[byte])
     }
 
     fn read_indexed(&mut self, object: Id, index: Id, case: Indexed) -> Path<Id> {

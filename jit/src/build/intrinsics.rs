@@ -39,7 +39,9 @@ fn intrinsic(name: &str) -> Option<(Vec<Intrinsic>, bool)> {
         "range_start" => |b, args| b.bound(args[0], 0),
         "range_end" => |b, args| b.bound(args[0], 1),
         "byte_to_int" => |b, args| b.whole(args[0], Kinds::BYTE).map(|int| b.boxed(int)),
-        "byte" => |b, args| b.require_unboxed(args[0], Repr::Int).map(|int| b.tagged(Tag::BYTE, int)),
+        "byte" => {
+            |b, args| b.require_unboxed(args[0], Repr::Int).map(|int| b.add(Op::Immediate(Tag::BYTE), &[int]))
+        }
         "bit_and" => |b, args| b.bitwise(IntOp::And, args),
         "bit_or" => |b, args| b.bitwise(IntOp::Or, args),
         "bit_xor" => |b, args| b.bitwise(IntOp::Xor, args),
@@ -82,6 +84,7 @@ fn usual_cases(name: &str) -> Option<Vec<Intrinsic>> {
     let only: Intrinsic = match name {
         "string_starts_with" => |b, args| b.has_affix(args, Side::Start),
         "string_ends_with" => |b, args| b.has_affix(args, Side::End),
+        "string_contains" => |b, args| b.has_character(args[0], args[1]),
         "parse_int" => |b, args| b.digit_value(args[0], args[1]),
         "float" => {
             let int: Intrinsic = |b, args| b.number(args[0], Kinds::INT).map(|float| b.boxed(float));
@@ -248,8 +251,12 @@ impl Builder<'_> {
     }
 
     fn shift(&mut self, operator: IntOp, args: &[Id]) -> Path<Id> {
-        let (bits, count) = (self.low_bits(args[0])?, self.require_unboxed(args[1], Repr::Int)?);
-        let width = self.graph.int(32);
+        let bits = if operator == IntOp::ShiftLeft {
+            self.require_unboxed(args[0], Repr::Int)?
+        } else {
+            self.low_bits(args[0])?
+        };
+        let (count, width) = (self.require_unboxed(args[1], Repr::Int)?, self.graph.int(32));
         let count = self.require_within(count, width)?;
         Ok(self.low_result(operator, [bits, count]))
     }

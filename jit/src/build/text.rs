@@ -5,11 +5,15 @@ use aipo_vm::Value;
 use aipo_vm::bytecode::{Compute, Out, Source};
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers;
+use aipo_vm::object::Str;
 use aipo_vm::value::Tag;
 use aipo_vm::value::encoding::PAYLOAD_SHIFT;
 
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{Comparison, Effects, Helper, Id, IntOp, Location, Op, Repr, TextPart};
+
+/// In bytes. A longer String is not read as code is built.
+const LONGEST_CONSTANT: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
@@ -78,8 +82,7 @@ impl Builder<'_> {
 
     /// The joined displays of some parts, if making them can neither fault nor give another result later.
     pub(super) fn certain_text(&mut self, parts: &[Id]) -> Option<Id> {
-        const LONGEST: usize = 256;
-        let is_short = |word: &Value| word.as_str().is_some_and(|text| text.byte_len() <= LONGEST);
+        let is_short = |word: &Value| word.as_str().is_some_and(|text| text.byte_len() <= LONGEST_CONSTANT);
         let constants: Vec<Option<Value>> =
             parts.iter().map(|part| self.graph.as_word(*part).filter(is_short)).collect();
         if let Some(constants) = constants.iter().copied().collect::<Option<Vec<Value>>>() {
@@ -104,7 +107,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn character(&mut self, ascii: Id) -> Id {
-        self.tagged(Tag(Tag::SHORT_STRING.0 + 1), ascii)
+        self.add(Op::Immediate(Tag(Tag::SHORT_STRING.0 + 1)), &[ascii])
     }
 
     pub(super) fn ascii_character(&mut self, text: Id, index: Id) -> Path<Id> {
@@ -117,27 +120,49 @@ impl Builder<'_> {
         Ok(self.character(byte))
     }
 
-    /// `parse_int`, for a String of one decimal digit.
+    /// How far a String of one ASCII character lies past another, which must be less than `count`.
+    fn require_character(&mut self, text: Id, first: char, count: i64) -> Path<Id> {
+        let (bits, count) = (self.add(Op::Bits, &[text]), self.graph.int(count));
+        let offset = self.int_with(IntOp::Subtract, bits, Str::from_char(first).value().bits() as i64);
+        // Any other tag ends up in the highest bits.
+        let distance = self.int_with(IntOp::RotateRight, offset, PAYLOAD_SHIFT.into());
+        self.require_within(distance, count)
+    }
+
+    /// `parse_int`, for one decimal digit.
     pub(super) fn digit_value(&mut self, text: Id, base: Id) -> Path<Id> {
-        let (ten, zero) = (self.graph.int(10), self.vm.heap.string("0").value());
-        let base = self.require_unboxed(base, Repr::Int)?;
+        let (ten, base) = (self.graph.int(10), self.require_unboxed(base, Repr::Int)?);
         let has_digits = self.compare(Comparison::LessEqual, ten, base);
         self.require(has_digits, true)?;
-        // Any other tag is left in the highest bits.
-        let bits = self.add(Op::Bits, &[text]);
-        let offset = self.int_with(IntOp::Subtract, bits, zero.bits() as i64);
-        let digit = self.int_with(IntOp::RotateRight, offset, PAYLOAD_SHIFT.into());
-        let digit = self.require_within(digit, ten)?;
-        Ok(self.boxed(digit))
+        self.require_character(text, '0', 10).map(|digit| self.boxed(digit))
+    }
+
+    /// `contains`, for an ASCII character in a constant, which becomes a set of bits.
+    pub(super) fn has_character(&mut self, text: Id, part: Id) -> Path<Id> {
+        let text = self.require_constant(text, |text| text.byte_len() <= LONGEST_CONSTANT)?;
+        let members = text.as_str().bytes().filter(u8::is_ascii).fold(0_u128, |set, byte| set | 1 << byte);
+        let [low, high, half, one] =
+            [members as i64, (members >> 64) as i64, 64, 1].map(|int| self.graph.int(int));
+        let byte = self.require_character(part, '\0', 128)?;
+        let is_low = self.compare(Comparison::Less, byte, half);
+        let members = self.add(Op::Select(Repr::Int), &[is_low, low, high]);
+        let shifted = self.add(Op::Int(IntOp::ShiftRight), &[members, byte]);
+        let bit = self.int_with(IntOp::And, shifted, 1);
+        let found = self.compare(Comparison::Equal, bit, one);
+        Ok(self.boxed(found))
+    }
+
+    fn require_constant(&mut self, text: Id, suits: impl FnOnce(&Str) -> bool) -> Path<Str> {
+        let constant = self.graph.as_word(text).and_then(Value::as_str).filter(suits);
+        let is_known = self.graph.flag(constant.is_some());
+        self.require(is_known, true)?;
+        constant.ok_or(Ended)
     }
 
     /// `starts_with` or `ends_with`, for a short constant that is no longer than the text.
     pub(super) fn has_affix(&mut self, args: &[Id], side: Side) -> Path<Id> {
-        let affix = self.graph.as_word(args[1]).and_then(Value::as_str);
-        let affix = affix.filter(|affix| !affix.is_long() && !affix.is_empty());
-        let is_known = self.graph.flag(affix.is_some());
-        self.require(is_known, true)?;
-        let (affix, text) = (affix.ok_or(Ended)?, self.require_text(args[0])?);
+        let affix = self.require_constant(args[1], |affix| !affix.is_long() && !affix.is_empty())?;
+        let text = self.require_text(args[0])?;
         let (length, last) =
             (self.text_part(text, TextPart::ByteLength), self.graph.int(affix.byte_len() as i64 - 1));
         let is_enough = self.compare(Comparison::Less, last, length);

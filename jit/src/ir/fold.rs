@@ -30,7 +30,8 @@ impl Graph {
             Op::Word(value) => Type::of(value.kinds()),
             Op::Refine(Repr::Word, ty) => self[args[0]].ty.intersection(ty),
             Op::Box => Type::of(self[args[0]].repr.kinds()),
-            Op::Register(_, kinds) | Op::FromBits(kinds) | Op::Load(_, kinds) => Type::of(kinds),
+            Op::Register(_, kinds) | Op::Load(_, kinds) => Type::of(kinds),
+            Op::Immediate(tag) => Type::of(tag.kinds()),
             Op::Allocate(bits) => {
                 let header = Header::from_bits(bits);
                 let identified = matches!(header.tag, Tag::STRUCT | Tag::CLOSURE);
@@ -55,7 +56,7 @@ impl Graph {
                 (self[args[0]].ty.intersection(ty) == self[args[0]].ty).then_some(args[0])
             }
             (Op::Refine(..), _) => None,
-            (Op::Box, Op::Unbox(_)) | (Op::Not, Op::Not) | (Op::Bits, Op::FromBits(_)) => inner,
+            (Op::Box, Op::Unbox(_)) | (Op::Not, Op::Not) | (Op::ByteValue, Op::Immediate(Tag::BYTE)) => inner,
             (Op::Unbox(repr), Op::Box) => inner.filter(|inner| self[*inner].repr == repr),
             (Op::Unbox(Repr::Float), Op::Number) => Some(first.args[1]),
             (Op::Select(_), Op::Flag(holds)) => Some(args[if holds { 1 } else { 2 }]),
@@ -91,7 +92,7 @@ impl Graph {
             Op::HasTag(tag) if !kinds.overlaps(tag.kinds()) => Some(false),
             Op::HasTag(tag) => match self[self.root(first)].op {
                 Op::Word(value) => Some(value.has_tag(tag)),
-                Op::FromBits(_) if tag >= Tag::STRING => Some(false),
+                Op::Immediate(own) => Some(own == tag),
                 Op::Allocate(bits) => Some(Header::from_bits(bits).tag == tag),
                 _ => (kinds == Kinds::FUNCTION && self[first].ty.id.is_some()).then_some(tag == Tag::CLOSURE),
             },

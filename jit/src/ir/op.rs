@@ -107,8 +107,10 @@ pub enum Op {
     Number,
     /// `(word)`: as an integer.
     Bits,
-    /// `(integer)`: as a word, which is not an object's.
-    FromBits(Kinds),
+    /// `(payload)`: the word with that tag, which is not an object's.
+    Immediate(Tag),
+    /// `(Byte)`: as an integer.
+    ByteValue,
     /// `(object)`: that of its cell. Only `placement` makes these two.
     Address,
     /// `(address)`: the object.
@@ -191,10 +193,10 @@ impl Op {
     pub fn repr(self) -> Repr {
         use Op::*;
         match self {
-            Word(_) | Param | Register(..) | Box | FromBits(_) | Number | Tagged(_) | Snapshot
+            Word(_) | Param | Register(..) | Box | Immediate(_) | Number | Tagged(_) | Snapshot
             | Allocate(_) | AllocateList | AllocateDict | Helper(_) | Call(_) => Repr::Word,
-            Integer(_) | Frame | Context | Address | Bits | Int(_) | Popcount | Text(_) | TextOrder
-            | ToInt(_) | FindEntry | NewEntry(_) => Repr::Int,
+            Integer(_) | Frame | Context | Address | Bits | ByteValue | Int(_) | Popcount | Text(_)
+            | TextOrder | ToInt(_) | FindEntry | NewEntry(_) => Repr::Int,
             Real(_) | Float(_) | ToFloat => Repr::Float,
             Flag(_)
             | Is(_)

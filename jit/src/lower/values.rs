@@ -86,6 +86,12 @@ impl Lowering<'_> {
                 let other = self.value(node.args[1 - side]);
                 self.times(other, self.graph.as_int(node.args[side]).unwrap_or_default())
             }
+            // A mask this wide would have to be loaded.
+            Op::Int(IntOp::And) if self.graph.as_int(node.args[1]) == Some(u32::MAX.into()) => {
+                let wide = self.value(node.args[0]);
+                let low = self.code.ins().ireduce(types::I32, wide);
+                self.code.ins().uextend(types::I64, low)
+            }
             op => {
                 let first = self.first_operand(node.args[0]);
                 let second = node.args.get(1).map_or(first, |second| self.value(*second));
@@ -129,8 +135,8 @@ impl Lowering<'_> {
                 let (is_int, float) = (self.masked(a, INT_MASK, IntCC::Equal, 0), self.boxed(b, Repr::Float));
                 self.code.ins().select(is_int, a, float)
             }
-            Op::Address => ins.ushr_imm_u(a, i64::from(PAYLOAD_SHIFT)),
-            Op::Tagged(tag) => self.tagged(tag, a),
+            Op::Address | Op::ByteValue => ins.ushr_imm_u(a, i64::from(PAYLOAD_SHIFT)),
+            Op::Tagged(tag) | Op::Immediate(tag) => self.tagged(tag, a),
             Op::HasTag(tag) => self.has_tag(a, tag),
             Op::Same => ins.icmp(IntCC::Equal, a, b),
 

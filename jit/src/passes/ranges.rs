@@ -1,5 +1,5 @@
 //! Removes the overflow and bounds checks that value ranges prove cannot fail, and picks cheaper
-//! divisions.
+//! divisions and masks.
 //!
 //! Ranges are closed intervals, narrowed by the guards and branches above each use. A loop parameter
 //! that grows is widened to the next of a few bounds, so the analysis ends after a few rounds.
@@ -271,6 +271,7 @@ impl Analysis {
             Op::Unbox(Repr::Int) => INT,
             Op::Text(TextPart::ByteLength) => NARROW,
             Op::Popcount => Range::up_to(64),
+            Op::ByteValue => Range::up_to(255),
             Op::Int(operator) => {
                 let range = self.range(graph, args[0]).apply(operator, self.range(graph, args[1]));
                 let checked = self.facts.get(&(Op::ProductFits, graph.root(args[0]), graph.root(args[1])));
@@ -367,6 +368,20 @@ impl Analysis {
                 self.ranges.insert(checked[0], self.range(graph, id));
                 (graph.nodes[id].op, graph.nodes[id].args) =
                     (Op::Refine(Repr::Int, Type::UNTOLD), checked[..].into());
+            }
+            Op::Int(IntOp::And) if let Some(mask @ 0..) = graph.as_int(args[1]) => {
+                let input = &graph[graph.root(args[0])];
+                let earlier = input.args.get(1).and_then(|earlier| graph.as_int(*earlier));
+                if mask & mask.wrapping_add(1) == 0
+                    && self.range(graph, args[0]).within(Range::up_to(mask.into()))
+                {
+                    (graph.nodes[id].op, graph.nodes[id].args) =
+                        (Op::Refine(Repr::Int, Type::UNTOLD), [args[0]; 2][..].into());
+                } else if input.op == Op::Int(IntOp::And)
+                    && earlier.is_some_and(|earlier| earlier & mask == mask)
+                {
+                    graph.nodes[id].args[0] = input.args[0];
+                }
             }
             Op::ToFloat => {
                 let Range { low, high } = self.range(graph, args[0]);

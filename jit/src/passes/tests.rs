@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use aipo_compiler::{Compiler, FileLoader, Mode};
 use aipo_vm::bytecode::Place;
+use aipo_vm::kinds::Kinds;
 use aipo_vm::{Host, Options, Vm};
 
 use super::PIPELINE;
 use crate::Jit;
 use crate::build::{Request, build};
-use crate::ir::Graph;
 use crate::ir::cfg::Cfg;
+use crate::ir::{Bet, Graph, Node, Op};
 
 /// The graph of the function `subject`, once the interpreter has run the program.
 fn graph_of(source: &str) -> Graph {
@@ -345,4 +346,54 @@ fn one_check_of_a_shared_factor_stands_for_those_of_its_sums() {
     let before = checks(&graph);
     PIPELINE[last].1(&mut graph);
     assert!(checks(&graph) + 4 <= before, "{graph}");
+}
+
+#[test]
+fn a_lost_bet_stays_in_its_loop_and_the_others_leave() {
+    let source = "fn subject(xs, ys) {
+            var sum = 0
+            repeat 5 { sum += xs[0] + ys[0] }
+            return sum
+        }
+        subject([1], [2])";
+    assert_eq!(optimised(source).matches("load Element").count(), 0);
+    let mut graph = graph_of(source);
+    let entry = graph.blocks.values().find_map(|block| block.entry).unwrap();
+    let tests_list = |node: &Node| node.op.state().is_some() && graph[node.args[0]].op == Op::Is(Kinds::LIST);
+    let (guard, _) = graph.nodes.iter().find(|entry| tests_list(entry.1)).unwrap();
+    let bet = graph.bets[guard].unwrap();
+    assert_eq!(Bet::from_bits(bet.to_bits()), Some(bet));
+    graph.lost_bets.push((graph.states[entry.state].place, bet));
+    super::optimise(&mut graph);
+    let text = hot_text(&graph);
+    assert_eq!(text.matches("load Element").count(), 1, "{text}");
+}
+
+#[test]
+fn a_guard_stays_behind_the_test_that_chooses_it() {
+    let source = "struct A { x }
+        struct B { y, x }
+        fn subject(p) {
+            var sum = 0
+            repeat 5 { sum += p.x }
+            return sum
+        }
+        subject(A{x: 1})
+        subject(B{y: 0, x: 1})";
+    let text = optimised(source);
+    assert_eq!(text.matches("load Fixed").count(), 2, "{text}");
+}
+
+#[test]
+fn narrow_results_are_added_without_a_check() {
+    let source = "fn subject(n) { return if n < 2 then 1 else subject(n - 1) + subject(n - 2) }\nsubject(12)";
+    let text = optimised(source);
+    assert!(text.contains("call") && !text.contains("fits-int v"), "{text}");
+}
+
+#[test]
+fn a_mask_is_dropped_where_the_range_is_within_it() {
+    let source =
+        "fn subject(a, b) { return math.bit_xor(math.shr(a, 3), math.bit_and(b, 15)) }\nsubject(-1, -2)";
+    assert_changes("ranges", source, &[("int And", 5, 2)]);
 }

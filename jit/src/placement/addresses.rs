@@ -97,7 +97,7 @@ pub fn needs_barrier(graph: &Graph, store: Id) -> bool {
         return false;
     };
     // A constant is a root's, so it survives without being remembered.
-    let is_constant = matches!(graph[graph.root(stored)].op, Op::Word(_) | Op::FromBits(_));
+    let is_constant = matches!(graph[graph.root(stored)].op, Op::Word(_) | Op::Immediate(_));
     let may_be_young = !graph.kinds(stored).is_only(Kinds::IMMEDIATE) && !is_constant;
     may_be_young && location.width() == Width::Word && location.names_object()
 }

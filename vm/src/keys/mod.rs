@@ -24,6 +24,44 @@ pub struct Fingerprint {
     pub pinned: Vec<Value>,
 }
 
+/// The fingerprint of a List or struct that holds only Ints and short Strings, which need not be written:
+/// a first word, and then the container's own.
+#[derive(Clone, Copy)]
+pub struct FlatPrint<'a>(pub u64, pub &'a [u64]);
+
+impl FlatPrint<'_> {
+    #[inline(always)]
+    pub fn of(key: Value) -> Option<Self> {
+        let (first, parts) = match key.as_list() {
+            Some(list) => (header(Tag::LIST, list.len()), list.words()?),
+            None => {
+                let instance = key.as_struct().filter(|instance| is_container(*instance))?;
+                (struct_header(instance), instance.words()?)
+            }
+        };
+        let is_own_word = |part: Value| part.is_int() || part.as_str().is_some_and(|text| !text.is_long());
+        (parts.len() < LARGEST_TREE && parts.iter().all(|bits| is_own_word(Value::from_bits(*bits))))
+            .then_some(FlatPrint(first, parts))
+    }
+}
+
+#[inline(always)]
+fn is_container(instance: Struct) -> bool {
+    !instance.is_opaque() && !instance.is_unit()
+}
+
+/// A word that no value outside the heap has, since its tag is that of an object.
+#[inline(always)]
+fn header(tag: Tag, detail: usize) -> u64 {
+    Value::tagged(tag, detail as u64).bits()
+}
+
+/// Not with `Tag::STRUCT`, which starts the address of an opaque one.
+#[inline(always)]
+fn struct_header(instance: Struct) -> u64 {
+    header(Tag::KEY, instance.shape().0 as usize)
+}
+
 impl Fingerprint {
     /// Fills an empty one. Faults only if the encoding is longer than a collection can be.
     #[inline]
@@ -59,8 +97,7 @@ impl Fingerprint {
             self.write_header(Tag::LIST, list.len());
             list.iter().try_for_each(|item| write_part(self, item))
         } else if let Some(instance) = container.as_struct() {
-            // Not `Tag::STRUCT`, which starts the address of an opaque one.
-            self.write_header(Tag::KEY, instance.shape().0 as usize);
+            self.write_word(struct_header(instance));
             instance.fields().try_for_each(|field| write_part(self, field))
         } else if let Some(table) = container.as_table() {
             self.write_header(if table.is_set() { Tag::SET } else { Tag::DICT }, table.len());
@@ -96,7 +133,7 @@ impl Fingerprint {
         if value.is_int() {
             self.write_word(value.bits());
         } else if value.as_list().is_some()
-            || value.as_struct().is_some_and(|instance| !instance.is_opaque() && !instance.is_unit())
+            || value.as_struct().is_some_and(is_container)
             || value.as_table().is_some()
             || value.as_function().is_some_and(|function| function.is_builtin_bound())
         {
@@ -153,10 +190,9 @@ impl Fingerprint {
         self.write_word(rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)));
     }
 
-    /// A word that no value outside the heap has, since its tag is that of an object.
     #[inline(always)]
     fn write_header(&mut self, tag: Tag, detail: usize) {
-        self.write_word(Value::tagged(tag, detail as u64).bits());
+        self.write_word(header(tag, detail));
     }
 
     #[inline(always)]

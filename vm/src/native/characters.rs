@@ -21,7 +21,8 @@ pub(super) extern "C" fn character(vm: &mut Vm, arguments: Arguments) -> Value {
     if index.bits() < Value::int(NEAR as i64).bits() {
         return in_the_first_word(vm, text, index);
     }
-    let listed = |text: Str, position| text.char_at_byte(vm.heap.positions.latest_offset(text, position)?);
+    let listed =
+        |text: Str, position| text.char_at_inner_byte(vm.heap.positions.latest_offset(text, position)?);
     long_text_at(text, index, listed).unwrap_or_else(|| anywhere(vm, text, index))
 }
 

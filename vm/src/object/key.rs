@@ -10,7 +10,7 @@ use super::Str;
 use super::string::StringCell;
 use crate::fault::Outcome;
 use crate::heap::{Header, Heap};
-use crate::keys::Fingerprint;
+use crate::keys::{Fingerprint, FlatPrint};
 use crate::value::{Tag, Value};
 
 /// A word's hash is the top half of its product with this.
@@ -77,10 +77,16 @@ impl StoredKey {
 pub(super) enum Canonical<'a> {
     Word(Value),
     Text(Str),
-    Print(&'a Fingerprint),
+    /// A fingerprint's words, and the objects that they name by address.
+    Print(FlatPrint<'a>, &'a [Value]),
 }
 
 impl Canonical<'_> {
+    /// That of the commonest compound keys, which is read in place.
+    #[inline(always)]
+    pub fn flat(key: Value) -> Option<Self> {
+        FlatPrint::of(key).map(|print| Canonical::Print(print, &[]))
+    }
     /// Faults only if the key is too large for a fingerprint.
     #[inline(always)]
     pub fn with<T>(key: Value, apply: impl FnOnce(Canonical) -> T) -> Outcome<T> {
@@ -97,7 +103,7 @@ impl Canonical<'_> {
             } else {
                 print = Fingerprint::default();
                 print.write(key)?;
-                Canonical::Print(&print)
+                Canonical::Print(FlatPrint(print.words[0], &print.words[1..]), &print.pinned)
             },
         ))
     }
@@ -107,7 +113,7 @@ impl Canonical<'_> {
         match self {
             Canonical::Word(word) => hash_word(word),
             Canonical::Text(text) => text.long_hash(),
-            Canonical::Print(print) => hash_words(&print.words),
+            Canonical::Print(print, _) => hash_words(print),
         }
     }
 
@@ -119,7 +125,13 @@ impl Canonical<'_> {
                 let equal = stored.0.as_str().filter(|stored| stored.equals(text));
                 equal.inspect(|stored| text.pair_with(*stored)).is_some()
             }
-            Canonical::Print(print) => stored.form().is_some_and(|form| form.iter().eq(&print.words)),
+            Canonical::Print(FlatPrint(first, rest), _) => {
+                stored.form().and_then(<[u64]>::split_first).is_some_and(|form| {
+                    *form.0 == first
+                        && form.1.len() == rest.len()
+                        && form.1.iter().zip(rest).all(|(a, b)| a == b)
+                })
+            }
         }
     }
 
@@ -127,22 +139,33 @@ impl Canonical<'_> {
     #[inline(always)]
     pub fn stored(self, heap: &mut Heap, key: Value, hash: u32) -> StoredKey {
         match self {
-            Canonical::Word(word) if word != key => heap.key_box(key, hash, &[word.bits()], &[]),
-            Canonical::Print(print) => heap.key_box(key, hash, &print.words, &print.pinned),
+            Canonical::Word(word) if word != key => heap.key_box(key, hash, FlatPrint(word.bits(), &[]), &[]),
+            Canonical::Print(print, pinned) => heap.key_box(key, hash, print, pinned),
             _ => StoredKey(key),
         }
     }
 }
 
 impl Heap {
-    fn key_box(&mut self, original: Value, hash: u32, form: &[u64], pinned: &[Value]) -> StoredKey {
+    fn key_box(
+        &mut self,
+        original: Value,
+        hash: u32,
+        FlatPrint(first, rest): FlatPrint,
+        pinned: &[Value],
+    ) -> StoredKey {
         let pinned = if pinned.is_empty() { Value::NONE } else { self.list(pinned).value() };
-        let cell = self.allocate(Header::new(Tag::KEY, 2, hash), size_of::<KeyBox>() + size_of_val(form));
+        let cell = self.allocate(
+            Header::new(Tag::KEY, 2, hash),
+            size_of::<KeyBox>() + size_of_val(&first) + size_of_val(rest),
+        );
         let boxed = cell.cast::<KeyBox>();
         // SAFETY: the cell has room for the box and then the form.
         unsafe {
-            boxed.write(KeyBox { header: *cell, original, pinned, length: form.len() });
-            std::ptr::copy_nonoverlapping(form.as_ptr(), boxed.add(1).cast(), form.len());
+            boxed.write(KeyBox { header: *cell, original, pinned, length: 1 + rest.len() });
+            let form = boxed.add(1).cast::<u64>();
+            form.write(first);
+            std::ptr::copy_nonoverlapping(rest.as_ptr(), form.add(1), rest.len());
         }
         StoredKey(Value::object(Tag::KEY, cell))
     }
@@ -182,10 +205,10 @@ pub fn hash_word(word: Value) -> u32 {
 }
 
 #[inline(always)]
-fn hash_words(words: &[u64]) -> u32 {
+fn hash_words(FlatPrint(first, rest): FlatPrint) -> u32 {
     let mix = |hash: u64, word: &u64| {
         let product = u128::from(hash ^ word) * u128::from(HASH_MULTIPLIER);
         product as u64 ^ (product >> 64) as u64
     };
-    (words.iter().fold(HASH_MULTIPLIER, mix).wrapping_mul(HASH_MULTIPLIER) >> 32) as u32
+    (rest.iter().fold(mix(HASH_MULTIPLIER, &first), mix).wrapping_mul(HASH_MULTIPLIER) >> 32) as u32
 }

@@ -99,6 +99,14 @@ impl List {
         unsafe { std::slice::from_raw_parts_mut(self.cell().items, self.len()) }
     }
 
+    /// The words of its elements, unless it is packed. They hold until it changes.
+    #[inline(always)]
+    pub(crate) fn words<'a>(self) -> Option<&'a [u64]> {
+        // SAFETY: `length` elements are initialised, and a `Value` is its word.
+        (!self.is_packed())
+            .then(|| unsafe { std::slice::from_raw_parts(self.cell().items.cast(), self.len()) })
+    }
+
     pub fn as_mut_slice(self, heap: &mut Heap) -> &mut [Value] {
         self.unpack();
         self.movable(heap)

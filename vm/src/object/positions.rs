@@ -4,7 +4,7 @@
 //! byte offset of every code point, as far as they have been needed, in a little over a byte each.
 
 use super::Str;
-use super::string::char_width;
+
 use crate::heap::Marker;
 
 /// This many code points from an end are scanned for.
@@ -37,13 +37,23 @@ impl Index {
         Some(usize::from(*self.distances.get(position)?) + *self.blocks.get(position / BLOCK)? as usize)
     }
 
-    fn extend(&mut self, text: &[u8], count: usize) {
-        for position in self.distances.len()..count {
-            if position.is_multiple_of(BLOCK) {
-                self.blocks.push(self.end as u32);
-            }
-            self.distances.push((self.end - self.blocks[position / BLOCK] as usize) as u8);
-            self.end += char_width(text[self.end]);
+    /// Lists whole blocks, as far as the text goes, until a position is among them.
+    fn extend(&mut self, text: &[u8], position: usize) {
+        if !self.distances.len().is_multiple_of(BLOCK) {
+            self.end = self.blocks.pop().unwrap_or(0) as usize;
+            self.distances.truncate(self.blocks.len() * BLOCK);
+        }
+        while self.distances.len() <= position {
+            // Each byte is taken for a start, and a later one overwrites it if it was none.
+            let (mut starts, mut count) = ([0; BLOCK + 1], 0);
+            let next_block = text[self.end..].iter().enumerate().position(|(distance, byte)| {
+                starts[count] = distance as u8;
+                count += usize::from(*byte as i8 >= -0x40);
+                count > BLOCK
+            });
+            self.blocks.push(self.end as u32);
+            self.distances.extend_from_slice(&starts[..count.min(BLOCK)]);
+            self.end = next_block.map_or(text.len(), |distance| self.end + distance);
         }
     }
 }
@@ -120,7 +130,7 @@ impl Positions {
             None => self.add_index(string),
         }
         let index = &mut self.indices[0];
-        index.extend(text.as_bytes(), (position + 1).next_multiple_of(BLOCK).min(length));
+        index.extend(text.as_bytes(), position);
         index.offset(position).expect("it has just been listed")
     }
 

@@ -190,6 +190,15 @@ impl Struct {
         }
     }
 
+    /// The words of its fields, unless some are bare. They hold until it changes.
+    #[inline(always)]
+    pub(crate) fn words<'a>(self) -> Option<&'a [u64]> {
+        let first = self.0.header().wrapping_add(1).cast();
+        // SAFETY: that many fields follow the header.
+        (self.layout() == self.shape())
+            .then(|| unsafe { std::slice::from_raw_parts(first, self.field_count()) })
+    }
+
     pub fn fields(self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator {
         (0..self.field_count()).map(move |index| self.field(index))
     }

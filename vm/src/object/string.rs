@@ -18,6 +18,7 @@ use super::{Buffer, check_length, handle};
 use crate::fault::Outcome;
 use crate::heap::{Header, Heap, Marker};
 use crate::int_text::short_digits;
+use crate::value::encoding::{PAYLOAD_SHIFT, TAG_SHIFT};
 use crate::value::{Tag, Value};
 
 pub const LONGEST_SHORT: usize = 6;
@@ -277,11 +278,22 @@ fn pack(text: &str) -> u64 {
     }
 }
 
-/// The bytes of the code point that starts with this one, or 0 if none does.
-#[inline(always)]
-pub(super) fn char_width(first: u8) -> usize {
-    (0x4322_0000_1111_1111_u64 >> (first >> 4 << 2) & 7) as usize
-}
+/// By the upper half of a code point's first byte: the mask of its bytes in a word, and that word's tag.
+/// Where none starts, both are 0.
+static CHARACTER_FORMS: [(u64, u64); 16] = {
+    let (mut forms, mut half) = ([(0, 0); 16], 0);
+    while half < forms.len() {
+        let width = [1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 2, 2, 3, 4][half];
+        if width > 0 {
+            forms[half] = (
+                ((1 << (8 * width)) - 1) << PAYLOAD_SHIFT,
+                Tag(Tag::SHORT_STRING.0 + width).pattern() as u64,
+            );
+        }
+        half += 1;
+    }
+    forms
+};
 
 impl StringCell {
     /// The long String whose cell holds this one's bytes: itself, or an equal one that it has met as
@@ -360,7 +372,7 @@ impl Str {
         if self.is_long() {
             self.cell().byte_length as usize
         } else {
-            (self.0.bits() >> crate::value::encoding::TAG_SHIFT & 7) as usize
+            (self.0.bits() >> TAG_SHIFT & 7) as usize
         }
     }
 
@@ -457,6 +469,15 @@ impl Str {
         (offset < self.byte_len()).then(|| Str::first_of(self.word_at(offset)))?
     }
 
+    /// As `char_at_byte`, but quicker where the end is far and slower where it is near.
+    #[inline(always)]
+    pub(crate) fn char_at_inner_byte(self, offset: usize) -> Option<Str> {
+        match self.as_str().as_bytes().get(offset..)?.first_chunk() {
+            Some(bytes) => Str::first_of(u32::from_le_bytes(*bytes).into()),
+            None => self.char_at_byte(offset),
+        }
+    }
+
     /// The eight bytes at an offset, the first lowest, and zeros for those past the end.
     #[inline(always)]
     pub(super) fn word_at(self, offset: usize) -> u64 {
@@ -472,8 +493,8 @@ impl Str {
     /// The code point that starts at the lowest of some bytes of a String, if one does.
     #[inline(always)]
     pub(super) fn first_of(bytes: u64) -> Option<Str> {
-        let width = char_width(bytes as u8);
-        (width > 0).then(|| Str::from_payload(width, bytes & ((1 << (8 * width)) - 1)))
+        let (mask, tag) = CHARACTER_FORMS[usize::from(bytes as u8 >> 4)];
+        (tag != 0).then(|| Str(Value::from_bits(bytes << PAYLOAD_SHIFT & mask | tag)))
     }
 }
 

@@ -192,6 +192,9 @@ impl Table {
 
     #[inline(never)]
     pub(crate) fn search(self, key: Value) -> Outcome<Option<*mut Entry>> {
+        if let Some(form) = Canonical::flat(key) {
+            return Ok(self.find_form(form));
+        }
         self.probe_by_word(key).map_or_else(|| self.find_by_form(key), |(probe, _)| Ok(probe.entry()))
     }
 
@@ -200,8 +203,18 @@ impl Table {
         Canonical::with(
             key,
             #[inline(always)]
-            |form| self.probe(form.hash(), |stored| form.matches(stored)).entry(),
+            |form| self.find_form(form),
         )
+    }
+
+    #[inline(always)]
+    fn find_form(self, form: Canonical) -> Option<*mut Entry> {
+        self.probe(
+            form.hash(),
+            #[inline(always)]
+            |stored| form.matches(stored),
+        )
+        .entry()
     }
 
     /// Faults only if the key is too large.
@@ -226,20 +239,30 @@ impl Table {
 
     #[inline(never)]
     fn find_or_add_by_form(self, heap: &mut Heap, key: Value) -> Outcome<*mut Entry> {
-        Canonical::with(
-            key,
+        match Canonical::flat(key) {
+            Some(form) => self.find_or_add_form(heap, key, form),
+            None => Canonical::with(
+                key,
+                #[inline(always)]
+                |form| self.find_or_add_form(heap, key, form),
+            )?,
+        }
+    }
+
+    #[inline(always)]
+    fn find_or_add_form(self, heap: &mut Heap, key: Value, form: Canonical) -> Outcome<*mut Entry> {
+        let hash = form.hash();
+        match self.probe(
+            hash,
             #[inline(always)]
-            |form| {
-                let hash = form.hash();
-                match self.probe(hash, |stored| form.matches(stored)) {
-                    Probe::Found(entry) => Ok(entry),
-                    Probe::Vacant(slot) => {
-                        let stored = form.stored(heap, key, hash);
-                        self.add(heap, stored, hash, slot)
-                    }
-                }
-            },
-        )?
+            |stored| form.matches(stored),
+        ) {
+            Probe::Found(entry) => Ok(entry),
+            Probe::Vacant(slot) => {
+                let stored = form.stored(heap, key, hash);
+                self.add(heap, stored, hash, slot)
+            }
+        }
     }
 
     /// Appends an entry for a key whose probe has ended at `slot`.

@@ -55,7 +55,7 @@ fn search(text: &str, part: &str) -> Option<usize> {
 
 fn string_contains(_: &mut Vm, text: Str, part: Str) -> bool {
     // `std` starts sooner, and `memmem` goes faster.
-    if text.byte_len() < 1024 {
+    if text.byte_len() < 1024 && part.byte_len() > 1 {
         text.as_str().contains(part.as_str())
     } else {
         search(text.as_str(), part.as_str()).is_some()
