@@ -123,6 +123,7 @@ impl Jit {
             return self.log(|| format!("{} is too large, and stays interpreted", describe(vm, entry)));
         };
         *spent += built.graph.nodes.len();
+        built.outer_loop.inspect(|&pc| _ = vm.hasten(Place { pc, ..entry }));
         let failing_guards =
             self.options.fail_guards.map(|period| (period.max(1), self.guard_countdown.as_ptr() as usize));
         let lost_bet = self.lost_bet.as_ptr() as usize;

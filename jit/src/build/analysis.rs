@@ -3,6 +3,8 @@
 use aipo_vm::bytecode::{Code, Instr, Role};
 use rustc_hash::FxHashMap;
 
+use super::counts::{Counts, is_counted_jump};
+
 #[derive(Clone, PartialEq)]
 pub struct RegisterSet(Vec<u64>);
 
@@ -33,6 +35,8 @@ pub struct LoopInfo {
     /// The last instruction that jumps back.
     pub end: usize,
     pub assigned: RegisterSet,
+    /// How many iterations it makes each time.
+    pub trips: f32,
 }
 
 pub struct Analysis {
@@ -99,19 +103,15 @@ impl Analysis {
 fn find_loops(code: &Code) -> FxHashMap<usize, LoopInfo> {
     let jumps = code.ops.iter().enumerate().filter_map(|(pc, op)| Some((op.instr.target()?.from(pc), pc)));
     let ends: FxHashMap<usize, usize> = jumps.filter(|(target, pc)| target <= pc).collect();
+    let counts = Counts::of(code);
     let info = |start: usize, end: usize| {
         let mut assigned = RegisterSet::new(code.registers);
         code.ops[start..=end]
             .iter()
             .for_each(|op| for_each_write(op.instr, |register| assigned.set(register, true)));
-        LoopInfo { end, assigned }
+        LoopInfo { end, assigned, trips: counts.trips(start) }
     };
     ends.into_iter().map(|(start, end)| (start, info(start, end))).collect()
-}
-
-/// Whether its feedback says how often it was taken, and how often not.
-pub fn is_counted_jump(instr: Instr) -> bool {
-    instr.target().is_some() && !matches!(instr, Instr::Jump { .. } | Instr::TryIndex { .. })
 }
 
 fn count_executed(code: &Code) -> usize {

@@ -14,6 +14,8 @@ use std::mem::offset_of;
 
 /// More targets than this are called through the general path.
 const MOST_INLINED_CALLEES: usize = 4;
+/// A method may owe its count to other sites, so it never rules out the rest.
+const MOST_CHANCE: f32 = 0.8;
 
 /// A way to call a function value.
 #[derive(Clone, Copy)]
@@ -250,6 +252,26 @@ impl Builder<'_> {
             }
             Invocation::Probed(call) => this.call_value_as(call, site, probed, &args[1..]),
         };
+        if let Some(methods) = self.by_calls(&cases) {
+            return self.weighted_alternatives(methods, cover, fast, |this| this.call_anything(site, probed));
+        }
         self.alternatives(cases, cover, fast, |this| this.call_anything(site, probed))
+    }
+
+    /// Methods by how often each has been called from anywhere, which must stand for how often from here.
+    fn by_calls(&self, cases: &[Invocation]) -> Option<Vec<(Invocation, f32)>> {
+        let counted = |case: &Invocation| {
+            let Invocation::Method(_, method) = *case else { return None };
+            let calls = self.vm.routine(method).code.as_ref()?.ops[0].feedback.x.get();
+            Some((*case, calls.max(1) as f32))
+        };
+        let mut methods = cases.iter().map(counted).collect::<Option<Vec<_>>>()?;
+        methods.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut rest = 0.0;
+        for (_, calls) in methods.iter_mut().rev() {
+            rest += *calls;
+            *calls = (*calls / rest).min(MOST_CHANCE);
+        }
+        Some(methods)
     }
 }

@@ -11,6 +11,9 @@ use crate::ir::{
     Comparison, Effects, End, Graph, Helper, Id, IntOp, Location, Op, Repr, State, StateId, Type, Width,
 };
 
+/// How likely a case is to fit, where nothing has been counted.
+const USUAL_CHANCE: f32 = 0.7;
+
 impl Builder<'_> {
     fn state_of(&mut self, pc: usize, live: &RegisterSet, cause: Cause) -> StateId {
         let registers =
@@ -35,7 +38,11 @@ impl Builder<'_> {
     /// The state before this instruction, but past it if it could enter native code again at once.
     pub(super) fn state_after_marker(&mut self, cause: Cause) -> StateId {
         let is_marker = matches!(self.scope.code.ops[self.scope.pc].instr, Instr::Enter {} | Instr::Loop {});
-        let (pc, analysis) = (self.scope.pc + usize::from(is_marker), self.scope.analysis.clone());
+        self.state_at(self.scope.pc + usize::from(is_marker), cause)
+    }
+
+    pub(super) fn state_at(&mut self, pc: usize, cause: Cause) -> StateId {
+        let analysis = self.scope.analysis.clone();
         self.state_of(pc, analysis.live_at(pc), cause)
     }
 
@@ -263,15 +270,31 @@ impl Builder<'_> {
         &mut self,
         cases: Vec<Case>,
         cover: bool,
+        fast: impl FnMut(&mut Self, Case) -> Path,
+        general: impl FnOnce(&mut Self) -> Path,
+    ) -> Path {
+        self.weighted_alternatives(
+            cases.into_iter().map(|case| (case, USUAL_CHANCE)).collect(),
+            cover,
+            fast,
+            general,
+        )
+    }
+
+    /// The same, with how likely each case is to fit once those before it have not.
+    pub(super) fn weighted_alternatives<Case>(
+        &mut self,
+        cases: Vec<(Case, f32)>,
+        cover: bool,
         mut fast: impl FnMut(&mut Self, Case) -> Path,
         general: impl FnOnce(&mut Self) -> Path,
     ) -> Path {
         let trust = self.scope.trust;
         let speculates = cover && if cases.is_empty() { trust == Trust::Full } else { trust < Trust::None };
         let (count, pc) = (cases.len(), self.scope.pc);
-        for (index, case) in cases.into_iter().enumerate() {
+        for (index, (case, chance)) in cases.into_iter().enumerate() {
             self.scope.fallback = (index + 1 < count || !speculates).then(Vec::new);
-            self.scope.chance = if index + 1 < count { 0.7 } else { 0.99 };
+            self.scope.chance = if index + 1 < count { chance } else { 0.99 };
             _ = fast(self, case);
             self.scope.pc = pc;
             let failed = self.scope.fallback.take().filter(|edges| !edges.is_empty()).ok_or(Ended)?;

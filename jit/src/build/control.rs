@@ -5,6 +5,7 @@ use aipo_vm::bytecode::{Instr, Target};
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::Cause;
 
+use super::analysis::LoopInfo;
 use super::{Builder, Edge, Ended, MOST_LOST_BETS, MOST_NODES, Path, Trust};
 use crate::ir::{End, Id, Location, LoopEntry, Op, Repr, Type, Width};
 
@@ -70,6 +71,9 @@ impl Builder<'_> {
         if let (Instr::Return { src }, Some(_)) = (self.scope.code.ops[pc].instr, self.scope.parent) {
             // Each result goes back on its own, so that the caller may fold what it does with it.
             return self.leave_with(self.get(src));
+        } else if self.scope.parent.is_none() && !self.reach.contains(&pc) {
+            let state = self.state_at(pc, Cause::Limit);
+            return self.exit_to(state);
         } else if pc > from {
             self.wait_at((pc, false), pc);
         } else if let Some((header, registers)) = self.scope.loops.get(&pc).cloned() {
@@ -166,11 +170,13 @@ impl Builder<'_> {
             misses.saturating_sub(MOST_LOST_BETS) as u8
         };
         let entry = LoopEntry { state: self.state_after_marker(Cause::Hoisted), misses };
-        let counted = self.feedback().x.get() as f32 * self.scope.scale;
+        let LoopInfo { end, assigned, trips } = &analysis.loops[&pc];
+        let frequency = self.frequency() * trips.max(1.0);
+        self.scope.scales.push((pc..=*end, frequency / self.feedback().x.get().max(1) as f32));
         let header =
-            self.graph.new_block(counted.max(2.0 * self.frequency()), self.graph.blocks[self.block].cold);
+            self.graph.new_block(frequency.max(2.0 * self.frequency()), self.graph.blocks[self.block].cold);
         self.graph.blocks[header].entry = Some(entry);
-        let assigned = &analysis.loops[&pc].assigned;
+
         let registers: Vec<usize> =
             analysis.live_at(pc).iter().filter(|&register| assigned.contains(register)).collect();
         let mut args = Vec::new();
@@ -241,7 +247,7 @@ impl Builder<'_> {
         for (side, count) in sides.iter().zip([holds, fails]) {
             if let Some((edge, _)) = side.as_ref().filter(|(edge, _)| edge.block != self.block && count > 0.0)
             {
-                self.graph.blocks[edge.block].frequency = count * self.scope.scale;
+                self.graph.blocks[edge.block].frequency = self.scope.frequency_of(count);
             }
         }
         sides

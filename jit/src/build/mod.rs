@@ -13,6 +13,7 @@ mod checks;
 mod comparisons;
 mod contents;
 mod control;
+mod counts;
 mod indexing;
 mod inlining;
 mod instructions;
@@ -26,6 +27,7 @@ mod wholes;
 mod work;
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use aipo_compiler::hir::FuncId;
@@ -100,6 +102,8 @@ pub struct Built {
     pub inlined: Vec<FuncId>,
     /// The name of each kind of instruction in it.
     pub instructions: Vec<&'static str>,
+    /// The start of the loop that it leaves to.
+    pub outer_loop: Option<usize>,
 }
 
 /// The path being built has ended, or gone on somewhere else.
@@ -126,8 +130,9 @@ struct Scope {
     /// The caller, waiting at the call.
     parent: Option<StateId>,
     context: Inherited,
-    /// Converts the function's own counts to frequencies.
-    scale: f32,
+    /// What converts the counts of some instructions to frequencies: the whole function's, and then
+    /// those of each loop that has begun.
+    scales: Vec<(RangeInclusive<usize>, f32)>,
     /// The paths that lead to instructions not built yet. A flag marks the start of a loop that was
     /// entered in its middle, which is built again, whole, once its end is reached.
     pending: BTreeMap<(usize, bool), (usize, Vec<Edge>)>,
@@ -147,6 +152,8 @@ struct Builder<'a> {
     vm: &'a mut Vm,
     addresses: Addresses,
     request: &'a Request,
+    /// The instructions that are compiled. An entry at a loop leaves once that loop has ended.
+    reach: RangeInclusive<usize>,
     graph: Graph,
     block: BlockId,
     /// Where guards leave to. It may be some way back, so long as nothing has had an effect since.
@@ -173,7 +180,12 @@ pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
     graph.lost_bets.clone_from(&request.lost_bets);
     let analysis = Rc::new(Analysis::new(&code));
     let registers = vec![graph.word(Value::NONE); code.registers];
+    let start = request.entry.pc;
+    let reach = analysis.loops.get(&start).map_or(0..=usize::MAX, |own| start..=own.end);
+    let around = analysis.loops.iter().filter(|(outer, info)| **outer < start && info.end > *reach.end());
+    let outer_loop = around.map(|(outer, _)| *outer).max();
     let mut builder = Builder {
+        reach,
         addresses: vm.addresses(),
         vm,
         request,
@@ -193,7 +205,7 @@ pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
     };
     builder.function();
     let Builder { graph, inlined, instructions, .. } = builder;
-    (graph.nodes.len() <= MOST_NODES).then_some(Built { graph, inlined, instructions })
+    (graph.nodes.len() <= MOST_NODES).then_some(Built { graph, inlined, instructions, outer_loop })
 }
 
 fn fits(code: &Code) -> bool {
@@ -209,7 +221,7 @@ impl Scope {
         trust: Trust,
     ) -> Scope {
         Scope {
-            scale: frequency / code.ops[0].feedback.x.get().max(1) as f32,
+            scales: vec![(0..=usize::MAX, frequency / code.ops[0].feedback.x.get().max(1) as f32)],
             code,
             analysis,
             registers,
@@ -225,6 +237,10 @@ impl Scope {
             raises: Vec::new(),
             abandoned: None,
         }
+    }
+
+    fn frequency_of(&self, count: f32) -> f32 {
+        count * self.scales.iter().rfind(|entry| entry.0.contains(&self.pc)).map_or(1.0, |entry| entry.1)
     }
 }
 

@@ -6,33 +6,12 @@ use aipo_vm::bytecode::{BOUND_CALLEE, Code, Instr};
 use aipo_vm::value::Shape;
 
 use super::Builder;
-use super::analysis::is_counted_jump;
+use super::counts::Counts;
 use super::intrinsics::is_intrinsic;
 
 /// What an instruction that calls a helper counts as.
 const HELPER: f32 = 20.0;
 const DEEPEST: usize = 8;
-
-/// How often each instruction has run.
-fn run_counts(code: &Code) -> Vec<f32> {
-    let mut counts = vec![0.0; code.ops.len() + 1];
-    for (pc, op) in code.ops.iter().enumerate() {
-        let [x, y] = [&op.feedback.x, &op.feedback.y].map(|count| count.get() as f32);
-        if let Instr::Enter {} | Instr::Loop {} = op.instr {
-            counts[pc] = x;
-        }
-        let (taken, passed) = match op.instr {
-            Instr::Jump { .. } => (counts[pc], 0.0),
-            instr if is_counted_jump(instr) => (x, y),
-            instr => (0.0, if instr.falls_through() { counts[pc] } else { 0.0 }),
-        };
-        counts[pc + 1] += passed;
-        if let Some(target) = op.instr.target().map(|target| target.from(pc)).filter(|target| *target > pc) {
-            counts[target] += taken;
-        }
-    }
-    counts
-}
 
 impl Builder<'_> {
     /// In instructions. A recursive call counts as none.
@@ -42,7 +21,7 @@ impl Builder<'_> {
             return self.work.get(&function).copied().unwrap_or(0.0);
         };
         self.work.insert(function, 0.0);
-        let counts = run_counts(&code);
+        let counts = Counts::of(&code).runs;
         let run = (0..code.ops.len()).filter(|pc| counts[*pc] > 0.0);
         let total: f32 = run.map(|pc| counts[pc] * self.work_at(&code, pc, depth)).sum();
         self.work.insert(function, total / counts[0].max(1.0));

@@ -78,13 +78,21 @@ impl Vm {
     /// Native code calls a function that has none. Each such call is costly, so it is hot sooner.
     #[cold]
     fn hurry(&mut self, function: FuncId) -> Outcome<()> {
-        const PATIENCE: u32 = 24;
-        let code = self.code(function)?;
-        let feedback = &code.ops[0].feedback;
-        feedback.y.update(|due| due.min(feedback.x.get().max(PATIENCE)));
-        if feedback.x >= feedback.y {
-            self.with_tier(|tier, vm| tier.request(vm, Place { function, pc: 0 }));
+        let start = Place { function, pc: 0 };
+        self.code(function)?;
+        if self.hasten(start) {
+            self.with_tier(|tier, vm| tier.request(vm, start));
         }
         Ok(())
+    }
+
+    /// Makes an `Enter` or a `Loop` hot after only a few rounds, and says whether it has had those.
+    pub fn hasten(&self, place: Place) -> bool {
+        const PATIENCE: u32 = 24;
+        self.routine(place.function).code.as_ref().is_some_and(|code| {
+            let feedback = &code.ops[place.pc].feedback;
+            feedback.y.update(|due| due.min(feedback.x.get().max(PATIENCE)));
+            feedback.x >= feedback.y
+        })
     }
 }

@@ -195,6 +195,8 @@ impl Vm {
             feedback.y.set(feedback.x.get().saturating_add(POLL_INTERVAL));
             return Flow::Next;
         };
+        // The counts of the jumps that follow leave this round out, and must stay in proportion.
+        self.cursor.op().feedback.x.update(|rounds| rounds.saturating_sub(1));
         self.native.counters.osr_entries += u64::from(self.place_of(self.cursor).pc != 0);
         Flow::Native(code)
     }
