@@ -130,6 +130,12 @@ impl Builder<'_> {
         let waiting = self.waiting_state();
         if declared.effect == Effect::Suspends {
             self.suspend_if_stopped(value, waiting)?;
+            let has_failed = self.feedback().right.get().overlaps(Kinds::FAILURE);
+            if matches!(name, "task_sleep" | "task_park") && self.scope.trust == Trust::Full && !has_failed {
+                // These return at once only with a Failure. What follows them has an entry of its own.
+                let state = self.state_with_result(waiting, value);
+                return self.exit_to(state);
+            }
         }
         self.receive(site, value, waiting)
     }
@@ -161,6 +167,11 @@ impl Builder<'_> {
         Ok(())
     }
 
+    fn state_with_result(&mut self, waiting: StateId, result: Id) -> StateId {
+        let writes = self.journal.writes();
+        self.graph.states.push(State { result: Some(result), writes, ..self.graph.states[waiting].clone() })
+    }
+
     /// Takes what a call gave: a value, or a sentinel. It cannot be made again.
     pub(super) fn receive(&mut self, site: CallSite, result: Id, waiting: StateId) -> Path {
         let may_raise =
@@ -185,11 +196,7 @@ impl Builder<'_> {
         let value = if self.kinds(result).is_only(expected) {
             result
         } else {
-            let state = self.graph.states.push(State {
-                result: Some(result),
-                writes: self.journal.writes(),
-                ..self.graph.states[waiting].clone()
-            });
+            let state = self.state_with_result(waiting, result);
             let value = self.guard_kinds(result, expected, state)?;
             self.guard_usual_extent(value, |_| state)?;
             value

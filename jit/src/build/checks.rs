@@ -150,11 +150,7 @@ impl Builder<'_> {
         }
         let state = state(self);
         let value = self.guard_kinds(value, seen & Kinds::ANY, state)?;
-        let loops_follow = if self.scope.pc == 0 {
-            !self.scope.analysis.loops.is_empty()
-        } else {
-            self.scope.analysis.loops.contains_key(&self.scope.pc)
-        };
+        let loops_follow = self.scope.analysis.loops.values().any(|info| info.end >= self.scope.pc);
         if seen == Kinds::INT && loops_follow && self.scope.trust == Trust::Full {
             let int = self.add(Op::Unbox(Repr::Int), &[value]);
             self.guard_extent(Op::IsNarrow, int, state)?;
