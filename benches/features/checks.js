@@ -79,6 +79,10 @@ function smallCube(n) {
   return n >= 500 ? new Failure(`Slab{area: ${n}}`, new Slab(n)) : new Cube(n);
 }
 
+function contained(n) {
+  return n >= 500 ? new Failure(`Spill{amount: ${n}}`, { amount: n }) : n;
+}
+
 const solids = [new Cube(3), new Slab(5)];
 const cubes = [new Cube(3), null];
 
@@ -191,6 +195,15 @@ measure("Failure with a payload, half failing", () => {
     const n = numbers[i];
     const value = smallCube(n);
     sum += value instanceof Failure ? value.payload.area : value.side;
+  }
+  return sum;
+});
+
+measure("Failure with a payload that can change, half failing", () => {
+  let sum = 0;
+  for (let i = 0; i < numbers.length; i++) {
+    const value = contained(numbers[i]);
+    sum += value instanceof Failure ? value.payload.amount : value;
   }
   return sum;
 });

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::fault::{Outcome, Stop};
 use crate::float_text::{is_whole, write_float, write_whole};
-use crate::object::string::push_int;
+use crate::object::string::{push_int, push_text};
 use crate::object::{MAX_LENGTH, Struct};
 use crate::value::Value;
 
@@ -108,7 +108,7 @@ impl Printer<'_> {
 
     fn write_flat(&mut self, instance: Struct) {
         let ty = &self.program.types[instance.type_id()];
-        self.out.push_str(&ty.name);
+        push_text(self.out, &ty.name);
         self.out.push('{');
         for (position, (field, value)) in ty.fields.iter().zip(instance.fields()).enumerate() {
             self.write_before_part(position, Some(field.name));
@@ -123,7 +123,7 @@ impl Printer<'_> {
             self.out.push_str(", ");
         }
         if let Some(name) = label {
-            self.out.push_str(&self.program.symbols[name]);
+            push_text(self.out, &self.program.symbols[name]);
             self.out.push_str(": ");
         }
     }
@@ -172,7 +172,7 @@ impl Printer<'_> {
         if let Some(whole) = value.as_whole() {
             push_int(out, whole);
         } else if let Some(text) = value.as_str() {
-            if self.quoting { write_quoted(text.as_str(), out) } else { out.push_str(text.as_str()) }
+            if self.quoting { write_quoted(text.as_str(), out) } else { text.push_to(out) }
         } else if let Some(float) = value.as_float() {
             write_float(float, out);
         } else if value.as_list().is_some() || value.as_table().is_some() {

@@ -40,15 +40,22 @@ impl Builder<'_> {
         Some(())
     }
 
-    /// The loads of all the fields of a struct that never changes, if they hold only some kinds.
+    /// As `plain_fields`, for a struct that never changes.
     pub(super) fn fixed_fields(&mut self, ty: Type, allowed: Kinds) -> Option<Vec<Op>> {
+        let declared =
+            &self.vm.program.types[Shape(ty.id.filter(|_| ty.kinds == Kinds::STRUCT)?).declared()?];
+        declared.fields.iter().all(|field| !field.mutable).then(|| self.plain_fields(ty, allowed))?
+    }
+
+    /// The loads that all the fields of a small struct would have if they were fixed, if they hold only some kinds.
+    pub(super) fn plain_fields(&mut self, ty: Type, allowed: Kinds) -> Option<Vec<Op>> {
         const MOST_FIELDS: usize = 8;
         let shape = Shape(ty.id.filter(|_| ty.kinds == Kinds::STRUCT)?);
         let (declared, holder) =
             (&self.vm.program.types[shape.declared()?], Holder::Struct(shape.declared()?));
-        let is_fixed = !declared.has_init && declared.fields.iter().all(|field| !field.mutable);
+
         let is_plain = declared.form != TypeForm::Opaque && declared.fields.len() <= MOST_FIELDS;
-        (is_fixed && is_plain && self.request.relies_on_contents).then_some(())?;
+        (!declared.has_init && is_plain && self.request.relies_on_contents).then_some(())?;
         let load = |index: usize| match self.vm.content(holder, index).kinds {
             _ if shape.is_bare(index) => Some(Op::Load(Location::FixedFloat(index as u32), Kinds::FLOAT)),
             kinds => kinds.is_only(allowed).then_some(Op::Load(Location::Fixed(index as u32), kinds)),

@@ -6,8 +6,8 @@ use aipo_vm::bytecode::{Compute, Out, Source};
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers;
 use aipo_vm::object::Str;
-use aipo_vm::value::Tag;
 use aipo_vm::value::encoding::PAYLOAD_SHIFT;
+use aipo_vm::value::{Shape, Tag};
 
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{Comparison, Effects, Helper, Id, IntOp, Location, Op, Repr, TextPart};
@@ -89,14 +89,12 @@ impl Builder<'_> {
             let text = self.vm.interpolate(&constants).ok()?;
             return Some(self.new_constant(text));
         }
-        let scalars = Kinds::IMMEDIATE - Kinds::ABSENT;
-        for (&part, constant) in parts.iter().zip(constants) {
-            (constant.is_some()
-                || self.kinds(part).is_only(scalars)
-                || self.fixed_fields(self.graph[part].ty, scalars).is_some())
-            .then_some(())?;
-        }
-        let (name, args) = (Helper::DESCRIBE, [&[self.int_word(parts.len() as u32)], parts].concat());
+        let unchanging = |(&part, constant): (&Id, Option<Value>)| match constant {
+            Some(_) => Some(part),
+            None => self.unchanging(part),
+        };
+        let parts = parts.iter().zip(constants).map(unchanging).collect::<Option<Vec<Id>>>()?;
+        let (name, args) = (Helper::DESCRIBE, [&[self.int_word(parts.len() as u32)], &parts[..]].concat());
         let helper = Helper {
             name,
             address: helpers::named(name) as usize,
@@ -104,6 +102,33 @@ impl Builder<'_> {
             result: Kinds::STRING,
         };
         Some(self.add(Op::Helper(helper), &args))
+    }
+
+    /// What has the short display that a value has now, and keeps it: the value, or a copy that nothing else sees.
+    fn unchanging(&mut self, value: Id) -> Option<Id> {
+        const SCALARS: Kinds = Kinds(Kinds::IMMEDIATE.0 & !Kinds::ABSENT.0);
+        let ty = self.graph[value].ty;
+        if ty.kinds.is_only(SCALARS) || self.fixed_fields(ty, SCALARS).is_some() {
+            return Some(value);
+        }
+        let literal = self.graph[self.graph.root(value)].clone();
+        if let Op::AllocateList | Op::AllocateDict = literal.op {
+            let values = &literal.args[usize::from(literal.op == Op::AllocateDict)..];
+            let are_scalars = values.iter().all(|value| self.kinds(*value).is_only(SCALARS));
+            return (are_scalars && self.is_untouched(value)).then(|| self.add(literal.op, &literal.args));
+        }
+        self.plain_fields(ty, SCALARS).filter(|fields| !fields.is_empty())?;
+        self.copy_struct(value, Shape(ty.id?)).ok()
+    }
+
+    /// Whether nothing has had an effect since an object was made.
+    fn is_untouched(&self, object: Id) -> bool {
+        let mut latest = self.graph.blocks[self.block].nodes.iter().rev();
+        let stops = |id: &&Id| {
+            **id == self.graph.root(object)
+                || self.graph[**id].op.is_required() && self.graph[**id].op.state().is_none()
+        };
+        latest.find(stops) == Some(&self.graph.root(object))
     }
 
     pub(super) fn character(&mut self, ascii: Id) -> Id {

@@ -17,6 +17,9 @@ const SHORTEST_MEAN_RUN: u32 = 1024;
 const LARGEST_CHUNK: usize = 16 << 20;
 
 pub const CLASSES: usize = 32;
+pub const SMALLEST_CELL: usize = 16;
+/// Up to this size, each number of words has a class.
+pub const LARGEST_EXACT: usize = 64;
 pub const LARGEST_CELL: usize = 15832;
 pub const CELL_SIZES: [u16; CLASSES] = [
     16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 136, 168, 200, 224, 264, 320, 384, 448, 520, 656, 792, 1032,

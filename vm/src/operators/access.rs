@@ -28,6 +28,9 @@ fn position(index: i64, length: usize) -> Outcome<usize> {
 
 #[inline(always)]
 pub fn slice_bounds(range: ops::Range<i64>, length: usize) -> ops::Range<usize> {
+    if range.start as usize <= range.end as usize && range.end as usize <= length {
+        return range.start as usize..range.end as usize;
+    }
     let length = length as i64;
     let clamp = |bound: i64| (if bound < 0 { bound + length } else { bound }).clamp(0, length) as usize;
     let start = clamp(range.start);
