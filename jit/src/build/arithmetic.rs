@@ -2,6 +2,7 @@
 
 use super::comparisons::Use;
 use aipo_compiler::hir::{BinaryOp, UnaryOp};
+use aipo_vm::Value;
 use aipo_vm::bytecode::{Compute, Out, Reg, Source};
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
@@ -16,7 +17,7 @@ use crate::ir::{Comparison, FloatOp, Id, IntOp, Op, Repr, StateId};
 const BY_IDENTITY: Kinds =
     Kinds(Kinds::NONE.0 | Kinds::BOOL.0 | Kinds::TYPE.0 | Kinds::TASK.0 | Kinds::ABSENT.0);
 const WHOLE: Kinds = Kinds(Kinds::INT.0 | Kinds::BYTE.0);
-const NUMERIC: Kinds = Kinds(Kinds::NUMBER.0 | Kinds::BYTE.0);
+pub(super) const NUMERIC: Kinds = Kinds(Kinds::NUMBER.0 | Kinds::BYTE.0);
 
 #[derive(Clone, Copy)]
 pub(super) enum Operands {
@@ -29,6 +30,12 @@ pub(super) enum Operands {
     Unlike,
     /// Two structs of this shape.
     Fields(Shape),
+    /// Two Lists of this many Ints.
+    Tuples(u8),
+    /// The operand at this position is of the kind, and the other of none that could equal it.
+    Apart(usize, Kinds),
+    /// A short String that has room for the second, which is one ASCII character.
+    Character,
     /// The operand at this position is equal only to itself.
     Identity(usize),
 }
@@ -57,6 +64,10 @@ impl Builder<'_> {
             cases.push(Operands::Unit(older));
             cases.extend((seen[0] | seen[1]).overlaps(Kinds::WIDE).then_some(Operands::Unlike));
             return (cases, left | right == Kinds::STRUCT && !self.site().irregular.get());
+        }
+        let (length, is_equality) = (self.site().compared_length.get(), matches!(operator, Equal | NotEqual));
+        if is_equality && left | right == Kinds::LIST && length > 0 && self.is_regular() {
+            return (vec![Operands::Tuples(length)], true);
         }
         if unseen && self.scope.trust > Trust::Full {
             let guess = |known: Kinds, other: Kinds| {
@@ -87,7 +98,15 @@ impl Builder<'_> {
         };
         let only_strings = left | right == strings && matches!(operator, Add | Equal | NotEqual);
         let cover = (left | right).is_only(numbers) && left.count() * right.count() <= 4 || only_strings;
+        let may_be_character =
+            self.graph.as_word(operands[1]).and_then(Value::as_str).is_none_or(|text| text.byte_len() == 1);
+        cases.extend(
+            (operator == Add && only_strings && !unseen && may_be_character).then_some(Operands::Character),
+        );
         cases.extend((!strings.is_empty()).then_some(Operands::Strings));
+        let is_single = |side: &usize| [Kinds::INT, Kinds::STRING].contains(&[left, right][*side]);
+        let single = [1, 0].into_iter().find(is_single).filter(|_| is_equality && !cover);
+        cases.extend(single.map(|side| Operands::Apart(side, [left, right][side])));
         let cover = if unseen { cases.is_empty() } else { cover && !seen[0].overlaps(Kinds::HUGE) };
         (cases, cover)
     }
@@ -217,7 +236,10 @@ impl Builder<'_> {
         use BinaryOp::*;
         let Operands::Numbers(a_kind, b_kind) = case else {
             let strings = [self.require_kinds(a, Kinds::STRING)?, self.require_kinds(b, Kinds::STRING)?];
-            return self.compute("concatenate", Kinds::STRING, &strings);
+            return match case {
+                Operands::Character => self.append_character(strings),
+                _ => self.compute("concatenate", Kinds::STRING, &strings),
+            };
         };
         if operator == Divide || (a_kind | b_kind).overlaps(Kinds::FLOAT) {
             let operands = [self.number(a, a_kind)?, self.number(b, b_kind)?];

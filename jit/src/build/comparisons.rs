@@ -1,6 +1,6 @@
 //! Comparisons.
 
-use super::arithmetic::Operands;
+use super::arithmetic::{NUMERIC, Operands};
 use super::{Builder, Ended, Path};
 use crate::ir::{Comparison, Id, Location, Op, Repr, Type};
 use aipo_compiler::hir::BinaryOp;
@@ -59,6 +59,10 @@ impl Builder<'_> {
             _ => (Comparison::Equal, false),
         };
         let ordered = |a, b| if swapped { [b, a] } else { [a, b] };
+        let conclude = |this: &mut Self, equal: bool| {
+            let holds = this.graph.flag(equal == (operator == Equal));
+            this.conclude(holds, purpose)
+        };
         let holds = match case {
             Operands::Numbers(a_kind, b_kind) if (a_kind | b_kind).overlaps(Kinds::FLOAT) => {
                 let floats = ordered(self.number(a, a_kind)?, self.number(b, b_kind)?);
@@ -81,11 +85,13 @@ impl Builder<'_> {
                 let other = self.require_kinds(other, Kinds::ANY - Kinds::FAILURE)?;
                 self.add(Op::Same, &[other, unique])
             }
-            Operands::Fields(shape) => {
-                return self.equal_fields([a, b], shape, |this, equal| {
-                    let holds = this.graph.flag(equal == (operator == Equal));
-                    this.conclude(holds, purpose)
-                });
+            Operands::Fields(shape) => return self.equal_fields([a, b], shape, conclude),
+            Operands::Tuples(length) => return self.equal_elements([a, b], length, conclude),
+            Operands::Apart(side, kind) => {
+                let alike = if kind == Kinds::INT { NUMERIC } else { kind };
+                self.require_kinds([a, b][side], kind)?;
+                self.require_kinds([b, a][side], Kinds::ANY - alike - Kinds::FAILURE)?;
+                self.graph.flag(false)
             }
 
             Operands::Unit(side) => {
@@ -101,7 +107,7 @@ impl Builder<'_> {
                 self.require(alike, false)?;
                 self.graph.flag(false)
             }
-            Operands::Strings => {
+            Operands::Strings | Operands::Character => {
                 let (a, b) = (self.require_kinds(a, Kinds::STRING)?, self.require_kinds(b, Kinds::STRING)?);
                 if comparison == Comparison::Equal {
                     let is_short =

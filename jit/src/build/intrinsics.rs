@@ -85,6 +85,7 @@ fn usual_cases(name: &str) -> Option<Vec<Intrinsic>> {
         "string_starts_with" => |b, args| b.has_affix(args, Side::Start),
         "string_ends_with" => |b, args| b.has_affix(args, Side::End),
         "string_contains" => |b, args| b.has_character(args[0], args[1]),
+        "list_remove_at" => |b, args| b.list_remove_first(args[0], args[1]),
         "parse_int" => |b, args| b.digit_value(args[0], args[1]),
         "float" => {
             let int: Intrinsic = |b, args| b.number(args[0], Kinds::INT).map(|float| b.boxed(float));
@@ -140,14 +141,15 @@ impl Builder<'_> {
             return self.call_primitive(site, primitive);
         };
         let fast = |this: &mut Self, case: Intrinsic| this.answer(site, |this| case(this, &args));
-        // What the cases leave out is rare for numbers, and common for Strings and keys.
-        let numeric = !["string", "parse", "dict"].iter().any(|prefix| name.starts_with(prefix));
+        // What the cases leave out is rare for numbers, and common for Strings, keys and positions.
+        let numeric = !["string", "parse", "dict", "list"].iter().any(|prefix| name.starts_with(prefix));
         let plain_keys =
             matches!(name, "dict_has" | "dict_get") && self.seen_key(args[1]).is_only(PLAIN_KEYS);
         if plain_keys {
             cases.truncate(1);
         }
-        let cover = always || (numeric || plain_keys) && self.scope.trust == Trust::Full;
+        let is_queue = name == "list_remove_at" && self.graph.as_word(args[1]) == Some(Value::int(0));
+        let cover = always || (numeric || plain_keys || is_queue) && self.scope.trust == Trust::Full;
         self.alternatives(cases, cover, fast, |this| this.call_primitive(site, primitive))
     }
 

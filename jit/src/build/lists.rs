@@ -72,6 +72,18 @@ impl Builder<'_> {
         Ok(self.graph.word(Value::NONE))
     }
 
+    /// `list_remove_at`, for the position that a queue uses.
+    pub(super) fn list_remove_first(&mut self, list: Id, position: Id) -> Path<Id> {
+        let is_first = self.graph.flag(self.graph.as_word(position) == Some(Value::int(0)));
+        self.require(is_first, true)?;
+        let list = self.require_kinds(list, Kinds::LIST)?;
+        let (first, length) = (self.graph.int(0), self.load(Location::ListLength, &[list]));
+        let position = self.require_within(first, length)?;
+        let element = self.list_element(list, position, STORABLE)?;
+        self.add(Op::Shift, &[list]);
+        Ok(element)
+    }
+
     pub(super) fn list_remove_last(&mut self, list: Id) -> Path<Id> {
         let list = self.require_unlocked(list, Kinds::LIST)?;
         let length = self.load(Location::ListLength, &[list]);

@@ -290,7 +290,7 @@ impl Builder<'_> {
         if let Some(constant) = self.read_constant(op, args) {
             return constant;
         }
-        if matches!(op, Op::Store(_) | Op::Call(_)) {
+        if matches!(op, Op::Store(_) | Op::Call(_) | Op::Shift) {
             self.checkpoint = None;
         }
         let id = self.graph.append(self.block, op, args);

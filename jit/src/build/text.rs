@@ -6,7 +6,8 @@ use aipo_vm::bytecode::{Compute, Out, Source};
 use aipo_vm::kinds::Kinds;
 use aipo_vm::native::helpers;
 use aipo_vm::object::Str;
-use aipo_vm::value::encoding::PAYLOAD_SHIFT;
+use aipo_vm::object::string::LONGEST_SHORT;
+use aipo_vm::value::encoding::{PAYLOAD_SHIFT, TAG_SHIFT};
 use aipo_vm::value::{Shape, Tag};
 
 use super::{Builder, Ended, Path, Trust};
@@ -152,6 +153,25 @@ impl Builder<'_> {
         // Any other tag ends up in the highest bits.
         let distance = self.int_with(IntOp::RotateRight, offset, PAYLOAD_SHIFT.into());
         self.require_within(distance, count)
+    }
+
+    /// Nothing in ASCII combines with what precedes it.
+    pub(super) fn append_character(&mut self, [head, tail]: [Id; 2]) -> Path<Id> {
+        let (byte, bits) = (self.require_character(tail, '\0', 128)?, self.add(Op::Bits, &[head]));
+        // The lowest bits of a String's tag are its length, or 7 if it is long.
+        let tag = self.int_with(IntOp::ShiftRight, bits, TAG_SHIFT.into());
+        let (length, longest) = (self.int_with(IntOp::And, tag, 7), self.graph.int(LONGEST_SHORT as i64));
+        let length = self.require_within(length, longest)?;
+        let (first, shift) = (
+            self.int_with(IntOp::ShiftLeft, byte, PAYLOAD_SHIFT.into()),
+            self.int_with(IntOp::ShiftLeft, length, 3),
+        );
+        let (placed, longer) = (
+            self.add(Op::Int(IntOp::ShiftLeft), &[first, shift]),
+            self.int_with(IntOp::Add, bits, 1 << TAG_SHIFT),
+        );
+        let joined = self.add(Op::Int(IntOp::Or), &[longer, placed]);
+        Ok(self.add(Op::ShortText, &[joined]))
     }
 
     /// `parse_int`, for one decimal digit.

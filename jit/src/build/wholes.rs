@@ -1,5 +1,5 @@
-//! Inline code for what is done to all the parts of an object at once: copying and comparing structs,
-//! and making a Dict from a literal.
+//! Inline code for what is done to all the parts of an object at once: copying structs, comparing them
+//! and short Lists, and making a Dict from a literal.
 
 use aipo_vm::Value;
 use aipo_vm::bytecode::{MOST_TARGETS, Out};
@@ -8,6 +8,7 @@ use aipo_vm::kinds::Kinds;
 use aipo_vm::object::record::OPAQUE;
 use aipo_vm::value::{Shape, Tag};
 
+use super::access::STORABLE;
 use super::{Builder, Ended, Path};
 use crate::ir::{Comparison, Id, IntOp, Location, Op, Repr};
 
@@ -62,20 +63,57 @@ impl Builder<'_> {
         shape: Shape,
         conclude: impl Fn(&mut Self, bool) -> Path,
     ) -> Path {
-        let (instances, pc) = ([self.require_shape(a, shape)?, self.require_shape(b, shape)?], self.scope.pc);
-        for index in 0..self.inline_fields(shape).ok_or(Ended)? {
-            let fields = instances.map(|instance| self.read_field(instance, shape, index));
-            let are_floats = fields.iter().all(|field| self.kinds(*field) == Kinds::FLOAT);
+        let instances = [self.require_shape(a, shape)?, self.require_shape(b, shape)?];
+        let read =
+            |this: &mut Self, index| Ok(instances.map(|instance| this.read_field(instance, shape, index)));
+        self.equal_parts(self.inline_fields(shape).ok_or(Ended)?, read, conclude)
+    }
+
+    /// The same for two Lists of one length.
+    pub(super) fn equal_elements(
+        &mut self,
+        [a, b]: [Id; 2],
+        length: u8,
+        conclude: impl Fn(&mut Self, bool) -> Path,
+    ) -> Path {
+        let mut sized = |list| {
+            let list = self.require_kinds(list, Kinds::LIST)?;
+            let (found, wanted) = (self.load(Location::ListLength, &[list]), self.graph.int(length.into()));
+            let fits = self.compare(Comparison::Equal, found, wanted);
+            Ok((list, self.require(fits, true)?))
+        };
+        let [a, b] = [sized(a)?, sized(b)?];
+        let read = |this: &mut Self, index: u32| {
+            let mut element = |(list, token)| {
+                let position = this.graph.int(index.into());
+                let position = this.after(position, token);
+                this.list_element(list, position, STORABLE | Kinds::ABSENT)
+            };
+            Ok([element(a)?, element(b)?])
+        };
+        self.equal_parts(length.into(), read, conclude)
+    }
+
+    fn equal_parts(
+        &mut self,
+        count: u32,
+        read: impl Fn(&mut Self, u32) -> Path<[Id; 2]>,
+        conclude: impl Fn(&mut Self, bool) -> Path,
+    ) -> Path {
+        let pc = self.scope.pc;
+        for index in 0..count {
+            let parts = read(self, index)?;
+            let are_floats = parts.iter().all(|part| self.kinds(*part) == Kinds::FLOAT);
             let same = if are_floats {
-                let floats = fields.map(|field| self.add(Op::Unbox(Repr::Float), &[field]));
+                let floats = parts.map(|part| self.add(Op::Unbox(Repr::Float), &[part]));
                 self.add(Op::FloatCompare(Comparison::Equal), &floats)
             } else {
-                self.add(Op::Same, &fields)
+                self.add(Op::Same, &parts)
             };
             let [same, different] = self.split(same, 0.5);
             if let Some((edge, _)) = different {
                 self.resume_path(edge);
-                if are_floats || fields.iter().all(|field| self.require_kinds(*field, Kinds::INT).is_ok()) {
+                if are_floats || parts.iter().all(|part| self.require_kinds(*part, Kinds::INT).is_ok()) {
                     _ = conclude(self, false);
                 }
                 self.scope.pc = pc;

@@ -32,6 +32,7 @@ impl Graph {
             Op::Box => Type::of(self[args[0]].repr.kinds()),
             Op::Register(_, kinds) | Op::Load(_, kinds) => Type::of(kinds),
             Op::Immediate(tag) => Type::of(tag.kinds()),
+            Op::ShortText => Type::of(Kinds::STRING),
             Op::Allocate(bits) => {
                 let header = Header::from_bits(bits);
                 let identified = matches!(header.tag, Tag::STRUCT | Tag::CLOSURE);

@@ -109,6 +109,8 @@ pub enum Op {
     Bits,
     /// `(payload)`: the word with that tag, which is not an object's.
     Immediate(Tag),
+    /// `(integer)`: as the word of a short String.
+    ShortText,
     /// `(Byte)`: as an integer.
     ByteValue,
     /// `(object)`: that of its cell. Only `placement` makes these two.
@@ -176,6 +178,8 @@ pub enum Op {
     Finish(u8),
     /// `(List, position)`: makes room up to there, for certain only if that is its length. Gives a token.
     Reserve,
+    /// `(List)`, which is not empty: removes its first element. Gives a token.
+    Shift,
     /// `(List, position, value)`: packs or unpacks the List, for a store of the value there. Gives a token.
     Admit,
     /// `(table, Int, String or unit variant)`: the address of the key's entry, or 0.
@@ -193,8 +197,8 @@ impl Op {
     pub fn repr(self) -> Repr {
         use Op::*;
         match self {
-            Word(_) | Param | Register(..) | Box | Immediate(_) | Number | Tagged(_) | Snapshot
-            | Allocate(_) | AllocateList | AllocateDict | Helper(_) | Call(_) => Repr::Word,
+            Word(_) | Param | Register(..) | Box | Immediate(_) | ShortText | Number | Tagged(_)
+            | Snapshot | Allocate(_) | AllocateList | AllocateDict | Helper(_) | Call(_) => Repr::Word,
             Integer(_) | Frame | Context | Address | Bits | ByteValue | Int(_) | Popcount | Text(_)
             | TextOrder | ToInt(_) | FindEntry | NewEntry(_) => Repr::Int,
             Real(_) | Float(_) | ToFloat => Repr::Float,
@@ -211,7 +215,7 @@ impl Op {
             | IsTame
             | ProductFits => Repr::Bool,
             FloatCompare(_) | FitsWord | IsModest | StackHasRoom => Repr::Bool,
-            Anchor | Guard(..) | Store(_) | Finish(_) | Reserve | Admit => Repr::Token,
+            Anchor | Guard(..) | Store(_) | Finish(_) | Reserve | Admit | Shift => Repr::Token,
             Refine(repr, _) | Unbox(repr) | Select(repr) => repr,
             Load(location, _) => location.repr(),
         }
@@ -223,7 +227,7 @@ impl Op {
         match self {
             Load(location, _) => location.class().is_empty(),
             Param | Register(..) | Anchor | Guard(..) | Store(_) | Allocate(_) | AllocateList | Reserve
-            | Admit => false,
+            | Admit | Shift => false,
             Snapshot | AllocateDict | NewEntry(_) | Finish(_) | FindEntry | Helper(_) | Call(_)
             | StackHasRoom => false,
             _ => true,
@@ -256,6 +260,7 @@ impl Op {
                 | Op::Finish(_)
                 | Op::Reserve
                 | Op::Admit
+                | Op::Shift
                 | Op::Helper(_)
                 | Op::Call(_)
         ) && !self.may_be_left_to_exits()
@@ -276,6 +281,7 @@ impl Op {
             Op::Allocate(_) | Op::AllocateList | Op::AllocateDict | Op::Reserve | Op::Admit => {
                 Effects::STORAGE
             }
+            Op::Shift => Effects::SEQUENCES | Effects::STORAGE,
             Op::Helper(helper) => helper.effects | Effects::STORAGE,
             Op::Finish(_) => Effects::CONSTRUCTION,
             Op::Call(_) => Effects::ALL,

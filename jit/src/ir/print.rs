@@ -111,6 +111,8 @@ impl Printer<'_> {
             Op::Number => "number".into(),
             Op::Bits => "bits".into(),
             Op::Immediate(tag) => format!("immediate {}", tag.0),
+            Op::ShortText => "short-text".into(),
+            Op::Shift => "shift".into(),
             Op::ByteValue => "byte-value".into(),
             Op::Is(kinds) => format!("is {kinds:?}"),
             Op::HasTag(tag) => format!("has-tag {}", tag.0),

@@ -142,6 +142,23 @@ impl Lowering<'_> {
         });
     }
 
+    /// As `List::remove`: the only element leaves its room to the next.
+    pub(super) fn shift(&mut self, list: Id) {
+        let cell = self.value(list);
+        let add = |this: &mut Self, width, offset, change| {
+            let old = this.read(width, cell, offset);
+            let new = this.code.ins().iadd_imm_s(old, change);
+            this.write(width, new, cell, offset);
+            new
+        };
+        let (rest, done) = (add(self, Width::Half, offset_of!(ListCell, length), -1), self.new_block());
+        self.unless_zero(rest, done, &[]);
+        add(self, Width::Half, offset_of!(ListCell, capacity), -1);
+        add(self, Width::Full, offset_of!(ListCell, items), 8);
+        self.code.ins().jump(done, &[]);
+        self.switch_to(done, false);
+    }
+
     /// Takes a cell from the run of its size class, and writes its header.
     fn allocate(&mut self, header: u64, size: usize) -> clif::Value {
         let (class, runs) = (size_class(size), self.address(self.target.addresses.runs));

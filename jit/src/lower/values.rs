@@ -18,6 +18,7 @@ impl Lowering<'_> {
             Op::Guard(wanted, state) => self.guard(id, wanted, state),
             Op::Store(location) => self.store(id, location),
             Op::Finish(flags) => self.finish(node.args[0], flags),
+            Op::Shift => self.shift(node.args[0]),
             Op::Admit => self.admit(&node.args),
             Op::Reserve => self.reserve(node.args[0], node.args[1]),
             _ => return Some(self.result(id)),

@@ -51,6 +51,7 @@ pub fn run(graph: &mut Graph, cfg: &Cfg) {
                 | Op::Finish(_)
                 | Op::Reserve
                 | Op::Admit
+                | Op::Shift
                 | Op::FindEntry
                 | Op::AllocateDict
                 | Op::NewEntry(_) => {

@@ -7,7 +7,7 @@ use crate::ir::{End, Graph, Id, Op, Repr, StateId};
 
 /// The node whose bits a value has.
 pub fn source(graph: &Graph, mut id: Id) -> Id {
-    while matches!(graph[id].op, Op::Refine(..) | Op::Bits) {
+    while matches!(graph[id].op, Op::Refine(..) | Op::Bits | Op::ShortText) {
         id = graph[id].args[0];
     }
     id

@@ -79,6 +79,8 @@ pub struct Site {
     pub shapes: Targets,
     /// The ids of the function values that it has called.
     pub callees: Targets,
+    /// The length of the short Lists of Ints that it has compared, or 0.
+    pub compared_length: Cell<u8>,
     /// Native code that takes over a frame standing here.
     pub entry: Cell<Option<NativeCode>>,
     /// The address of the instruction.

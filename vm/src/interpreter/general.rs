@@ -10,6 +10,7 @@ use crate::bytecode::{
 use crate::fault::{Fault, Outcome, Stop};
 use crate::kinds::Kinds;
 use crate::link::Member;
+use crate::object::List;
 use crate::object::list::Packing;
 use crate::operators::{Callee, Element};
 use crate::value::Value;
@@ -225,8 +226,22 @@ impl Vm {
             if a.as_struct().is_some_and(|instance| !instance.is_opaque()) {
                 self.site().shapes.note(a.shape().0);
             }
+        } else if let Some((a, b)) = a.as_list().zip(b.as_list()) {
+            self.note_lists(a, b);
         }
         (a, b)
+    }
+
+    /// Positions and the like are worth comparing inline, if they all have one length.
+    fn note_lists(&self, a: List, b: List) {
+        const LONGEST: usize = 4;
+        let (site, length) = (self.site(), a.len());
+        let are_tuples = (1..=LONGEST).contains(&length)
+            && b.len() == length
+            && a.iter().chain(b.iter()).all(Value::is_int);
+        if !are_tuples || ![0, length].contains(&site.compared_length.replace(length as u8).into()) {
+            site.irregular.set(true);
+        }
     }
 
     #[inline(always)]

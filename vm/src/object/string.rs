@@ -131,19 +131,24 @@ impl Heap {
     }
 
     /// Appends text in NFC of `chars` code points, and normalises only around the seam.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn append(&mut self, head: Str, tail: &str, chars: usize) -> Outcome<Str> {
         check_length(head.char_len() + chars)?;
         if tail.len() == chars || tail.chars().next().is_some_and(starts_segment) {
             return Ok(self.append_unchanged(head, tail, chars));
         }
+        Ok(self.append_at_seam(head, tail))
+    }
+
+    #[cold]
+    fn append_at_seam(&mut self, head: Str, tail: &str) -> Str {
         let text = head.as_str();
         let (stable, open) = text.split_at(text.rfind(starts_segment).unwrap_or(0));
         let seam: String = open.chars().chain(tail.chars()).nfc().collect();
-        Ok(match seam.strip_prefix(open) {
+        match seam.strip_prefix(open) {
             Some(added) => self.append_unchanged(head, added, count_chars(added)),
             None => self.string(&[stable, &seam].concat()),
-        })
+        }
     }
 
     #[inline]
