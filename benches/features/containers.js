@@ -231,3 +231,35 @@ measure("each over Bytes", () => {
   for (let i = 0; i < bytes.length; i++) sum += bytes[i] + 1;
   return sum;
 });
+
+measure("each over a reversed Range", () => {
+  let sum = 0;
+  for (let at = numbers.length - 1; at >= 0; at--) sum += numbers[at];
+  return sum;
+});
+
+measure("each over a short stepped Range", () => {
+  let sum = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    for (let at = 0; at < 10; at += 2) sum += row[at] + row[at + 1];
+  }
+  return sum;
+});
+
+measure("each over the values of a small Dict", () => {
+  const sizes = new Map(Object.entries({ width: 1, height: 2, depth: 3, weight: 4 }));
+  let sum = 0;
+  for (let i = 0; i < 50000; i++) for (const size of sizes.values()) sum += size;
+  return sum;
+});
+
+measure("==, Lists of two Ints", () => {
+  const places = Array.from({ length: 1000 }, (_, n) => [n % 5, n % 3]);
+  let sum = 0;
+  for (let i = 0; i < numbers.length; i++) {
+    const place = places[numbers[i]];
+    if (place.length === 2 && place[0] === 1 && place[1] === 2) sum += 1;
+  }
+  return sum;
+});

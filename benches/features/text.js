@@ -142,3 +142,27 @@ measure("index over long text, ASCII", () => spacesByIndex(latin));
 measure("index over long text, Greek", () => spacesByIndex(greek));
 
 measure("index over long text, emoji", () => spacesByIndex(emoji));
+
+measure("code point of the last character", () => {
+  let sum = 0;
+  for (let i = 0; i < numbers.length; i++) {
+    const word = words[numbers[i]];
+    sum += word.charCodeAt(word.length - 1);
+  }
+  return sum;
+});
+
+measure("words, built by character", () => {
+  let sum = 0;
+  let word = "";
+  for (let at = 0; at < latin.length; at++) {
+    const c = latin[at];
+    if (c === " ") {
+      if (word === "fox") sum += 1;
+      word = "";
+    } else {
+      word += c;
+    }
+  }
+  return sum;
+});

@@ -9,6 +9,7 @@ mod calls;
 mod constants;
 mod constructions;
 mod declarations;
+mod each;
 mod entry;
 mod expressions;
 mod functions;

@@ -1,11 +1,11 @@
 //! Lowers blocks and control flow.
 
-use aipo_syntax::ast::{self, Ident, StmtKind};
+use aipo_syntax::ast::{self, StmtKind};
 use aipo_syntax::{Code, Diagnostic};
 
 use super::postfix::{Form, Operand};
 use super::{Lowerer, nodes};
-use crate::hir::{BinaryOp, Block, Expr, ExprKind, Stmt};
+use crate::hir::{Block, Expr, ExprKind, Stmt};
 use crate::tables::Origin;
 
 impl Lowerer<'_> {
@@ -15,7 +15,7 @@ impl Lowerer<'_> {
     }
 
     /// A block whose scope starts with the names that `declare` puts in it.
-    fn block_with<T>(
+    pub(super) fn block_with<T>(
         &mut self,
         statements: &[ast::Stmt],
         declare: impl FnOnce(&mut Self) -> T,
@@ -126,31 +126,5 @@ impl Lowerer<'_> {
         }
         let value = self.value(operand);
         Stmt::Eval(self.checked(value))
-    }
-
-    fn each(
-        &mut self,
-        key: Option<&Ident>,
-        item: &Ident,
-        operand: &ast::Expr,
-        body: &[ast::Stmt],
-        out: &mut Block,
-    ) -> Stmt {
-        let mut operand = self.expr(operand);
-        let is_range = matches!(operand.kind, ExprKind::Binary(BinaryOp::Range, ..));
-        if let ExprKind::Binary(BinaryOp::Range, start, end) = &mut operand.kind {
-            // Checking the bounds instead keeps the range in sight, so that it is never allocated.
-            // The end is evaluated even if the start is a Failure.
-            let must_save = !self.in_library() && self.may_fail(start) && !self.is_movable(end);
-            for bound in [start, end] {
-                let value = std::mem::replace(&mut **bound, nodes::none(operand.span));
-                let value = if must_save { self.saved(value, out) } else { value };
-                **bound = self.checked(value);
-            }
-        }
-        let ((key, item), body) = self.block_with(body, |this| {
-            (key.map(|key| this.declare_local(key, !is_range)), this.declare_local(item, !is_range))
-        });
-        Stmt::Each { key, item, operand: self.checked(operand), body }
     }
 }

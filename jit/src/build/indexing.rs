@@ -1,6 +1,7 @@
 //! Indexing, and looking up keys.
 
 use super::access::{REFUSAL, STORABLE};
+use super::text::Side;
 use super::{Builder, Path, Trust};
 use crate::ir::{Comparison, Effects, Id, IntOp, Location, Op, Repr, Type};
 use aipo_vm::bytecode::{Compute, Reg, Source, Target};
@@ -23,6 +24,7 @@ pub(super) enum Indexed {
     DictByUnit,
     Bytes,
     AsciiText,
+    AsciiTextBackward,
     AnyText,
 }
 
@@ -44,11 +46,16 @@ impl Builder<'_> {
             (Indexed::Dict, Kinds::DICT, indices.overlaps(PLAIN_KEYS)),
             (Indexed::DictByUnit, Kinds::DICT, indices.overlaps(Kinds::STRUCT)),
             (Indexed::Bytes, Kinds::BYTES, by_position),
-            (Indexed::AsciiText, Kinds::STRING, by_position && reads),
+            (
+                Indexed::AsciiText,
+                Kinds::STRING,
+                by_position && reads && constant.is_none_or(|index| index >= 0),
+            ),
+            (Indexed::AsciiTextBackward, Kinds::STRING, by_position && reads && backward),
             (
                 Indexed::AnyText,
                 Kinds::STRING,
-                by_position && reads && (backward || self.feedback().left.get().overlaps(Kinds::WIDE)),
+                by_position && reads && self.feedback().left.get().overlaps(Kinds::WIDE),
             ),
         ];
         let cases: Vec<_> =
@@ -134,7 +141,8 @@ impl Builder<'_> {
                 let [bytes, position] = self.element(object, index, case)?;
                 self.byte_at(bytes, position)
             }
-            Indexed::AsciiText => self.ascii_character(object, index)?,
+            Indexed::AsciiText => self.ascii_character(object, index, Side::Start)?,
+            Indexed::AsciiTextBackward => self.ascii_character(object, index, Side::End)?,
             Indexed::AnyText => {
                 let args =
                     [self.require_kinds(object, Kinds::STRING)?, self.require_kinds(index, Kinds::INT)?];

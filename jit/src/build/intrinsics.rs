@@ -86,6 +86,8 @@ fn usual_cases(name: &str) -> Option<Vec<Intrinsic>> {
         "string_ends_with" => |b, args| b.has_affix(args, Side::End),
         "string_contains" => |b, args| b.has_character(args[0], args[1]),
         "list_remove_at" => |b, args| b.list_remove_first(args[0], args[1]),
+        "string_code_points" => |b, args| b.only_code_point(args[0]),
+        "string_from_code_points" => |b, args| b.only_character(args[0]),
         "parse_int" => |b, args| b.digit_value(args[0], args[1]),
         "float" => {
             let int: Intrinsic = |b, args| b.number(args[0], Kinds::INT).map(|float| b.boxed(float));

@@ -10,6 +10,7 @@ use aipo_vm::object::string::LONGEST_SHORT;
 use aipo_vm::value::encoding::{PAYLOAD_SHIFT, TAG_SHIFT};
 use aipo_vm::value::{Shape, Tag};
 
+use super::access::STORABLE;
 use super::{Builder, Ended, Path, Trust};
 use crate::ir::{Comparison, Effects, Helper, Id, IntOp, Location, Op, Repr, TextPart};
 
@@ -136,11 +137,13 @@ impl Builder<'_> {
         self.add(Op::Immediate(Tag(Tag::SHORT_STRING.0 + 1)), &[ascii])
     }
 
-    pub(super) fn ascii_character(&mut self, text: Id, index: Id) -> Path<Id> {
+    pub(super) fn ascii_character(&mut self, text: Id, index: Id, from: Side) -> Path<Id> {
         let (text, position) = (self.require_text(text)?, self.require_unboxed(index, Repr::Int)?);
         let [length, bytes] = [TextPart::Length, TextPart::ByteLength].map(|part| self.text_part(text, part));
         let is_ascii = self.compare(Comparison::Equal, length, bytes);
         self.require(is_ascii, true)?;
+        let position =
+            if from == Side::End { self.add(Op::Int(IntOp::Add), &[position, length]) } else { position };
         let position = self.require_within(position, length)?;
         let byte = self.text_byte(text, position);
         Ok(self.character(byte))
@@ -172,6 +175,31 @@ impl Builder<'_> {
         );
         let joined = self.add(Op::Int(IntOp::Or), &[longer, placed]);
         Ok(self.add(Op::ShortText, &[joined]))
+    }
+
+    /// `code_points`, for one ASCII character. The List seldom needs to exist.
+    pub(super) fn only_code_point(&mut self, text: Id) -> Path<Id> {
+        let code = self.require_character(text, '\0', 128).map(|code| self.boxed(code))?;
+        Ok(self.add(Op::AllocateList, &[code]))
+    }
+
+    /// `from_code_points`, for a literal that holds one in ASCII.
+    pub(super) fn only_character(&mut self, list: Id) -> Path<Id> {
+        let is_single = self.graph.flag(self.is_single_literal(list));
+        self.require(is_single, true)?;
+        let (length, [first, one, ascii]) =
+            (self.load(Location::ListLength, &[list]), [0, 1, 128].map(|int| self.graph.int(int)));
+        let has_one = self.compare(Comparison::Equal, length, one);
+        let token = self.require(has_one, true)?;
+        let first = self.after(first, token);
+        let code = self.list_element(list, first, STORABLE)?;
+        let code = self.require_unboxed(code, Repr::Int)?;
+        self.require_within(code, ascii).map(|code| self.character(code))
+    }
+
+    fn is_single_literal(&self, list: Id) -> bool {
+        let node = &self.graph[self.graph.root(list)];
+        node.op == Op::AllocateList && node.args.len() == 1
     }
 
     /// `parse_int`, for one decimal digit.

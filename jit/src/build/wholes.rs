@@ -5,7 +5,7 @@ use aipo_vm::Value;
 use aipo_vm::bytecode::{MOST_TARGETS, Out};
 use aipo_vm::heap::Header;
 use aipo_vm::kinds::Kinds;
-use aipo_vm::object::record::OPAQUE;
+use aipo_vm::object::record::{OPAQUE, UNIT};
 use aipo_vm::value::{Shape, Tag};
 
 use super::access::STORABLE;
@@ -56,7 +56,7 @@ impl Builder<'_> {
         self.inline_fields(Shape(id)).map(|_| Shape(id))
     }
 
-    /// Gives `conclude` whether two structs are equal, if Ints or bare Floats are all that differ.
+    /// Gives `conclude` whether two structs are equal, unless they differ in a field that must be looked into.
     pub(super) fn equal_fields(
         &mut self,
         [a, b]: [Id; 2],
@@ -104,16 +104,17 @@ impl Builder<'_> {
         for index in 0..count {
             let parts = read(self, index)?;
             let are_floats = parts.iter().all(|part| self.kinds(*part) == Kinds::FLOAT);
+            let are_texts = parts.iter().all(|part| self.kinds(*part) == Kinds::STRING);
             let same = if are_floats {
                 let floats = parts.map(|part| self.add(Op::Unbox(Repr::Float), &[part]));
                 self.add(Op::FloatCompare(Comparison::Equal), &floats)
             } else {
-                self.add(Op::Same, &parts)
+                self.add(if are_texts { Op::SameText } else { Op::Same }, &parts)
             };
             let [same, different] = self.split(same, 0.5);
             if let Some((edge, _)) = different {
                 self.resume_path(edge);
-                if are_floats || parts.iter().all(|part| self.require_kinds(*part, Kinds::INT).is_ok()) {
+                if are_floats || are_texts || self.require_unlike(parts).is_ok() {
                     _ = conclude(self, false);
                 }
                 self.scope.pc = pc;
@@ -121,6 +122,17 @@ impl Builder<'_> {
             self.resume_path(same.ok_or(Ended)?.0);
         }
         conclude(self, true)
+    }
+
+    /// Two different words are different values if they are of these kinds, or are unit variants.
+    fn require_unlike(&mut self, parts: [Id; 2]) -> Path {
+        const BY_WORD: Kinds = Kinds(Kinds::INT.0 | Kinds::BOOL.0 | Kinds::NONE.0);
+        let known = self.kinds(parts[0]) | self.kinds(parts[1]);
+        if known == Kinds::STRUCT {
+            return self.require_flags(Location::Marks, parts[0], UNIT, true).map(drop);
+        }
+        let kinds = if known.is_only(BY_WORD) { known } else { Kinds::INT };
+        parts.into_iter().try_for_each(|part| self.require_kinds(part, kinds).map(drop))
     }
 
     pub(super) fn new_dict_like(&mut self, dst: Out, template: Value, values: &[Id]) -> Path {

@@ -77,6 +77,20 @@ impl Heap {
         list
     }
 
+    /// Of up to `count` values, which it holds as words.
+    #[inline(always)]
+    pub(crate) fn list_of(&mut self, count: usize, values: impl Iterator<Item = Value>) -> List {
+        let list = self.list_with_capacity(count);
+        let (items, mut length) = (list.cell().items, 0);
+        for value in values.take(count) {
+            // SAFETY: the new List has room, and is young, so it needs no barrier.
+            unsafe { items.add(length).write(value) };
+            length += 1;
+        }
+        list.cell().length = length as u32;
+        list
+    }
+
     /// For native code that is being built. Once this has said no, it is so for as long as the code lives.
     pub fn may_have_packed_lists(&mut self) -> bool {
         if self.packing == Packing::Allowed {

@@ -63,15 +63,11 @@ fn list_clear(vm: &mut Vm, list: List) {
 }
 
 fn dict_keys(vm: &mut Vm, table: Table) -> List {
-    let keys = vm.heap.list_with_capacity(table.len());
-    table.iter().for_each(|(key, _)| keys.push(&mut vm.heap, key));
-    keys
+    vm.heap.list_of(table.len(), table.stored().map(|(key, _)| key.original()))
 }
 
 fn dict_values(vm: &mut Vm, dict: Table) -> List {
-    let values = vm.heap.list_with_capacity(dict.len());
-    dict.iter().for_each(|(_, value)| values.push(&mut vm.heap, value));
-    values
+    vm.heap.list_of(dict.len(), dict.stored().map(|(_, value)| value))
 }
 
 fn dict_copy(vm: &mut Vm, table: Table) -> Table {

@@ -241,9 +241,7 @@ fn string_join(vm: &mut Vm, separator: Str, parts: List) -> Outcome<Option<Str>>
 }
 
 fn string_code_points(vm: &mut Vm, text: Str) -> List {
-    let scalars = vm.heap.list_with_capacity(text.char_len());
-    text.as_str().chars().for_each(|character| scalars.push(&mut vm.heap, Value::int(character as i64)));
-    scalars
+    vm.heap.list_of(text.char_len(), text.as_str().chars().map(|character| Value::int(character as i64)))
 }
 
 fn string_from_code_points(vm: &mut Vm, scalars: List) -> Str {
