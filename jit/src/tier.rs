@@ -75,7 +75,7 @@ pub struct Jit {
     guard_countdown: Box<Cell<u32>>,
     /// Where native code writes the bits of the bet that it has lost.
     lost_bet: Box<Cell<u64>>,
-    /// What one entry has lost, no other bets.
+    /// Shared by all entries, so that none has to lose the same bet again.
     lost_bets: Vec<(Place, Bet)>,
     pub(crate) stats: Stats,
     pub(crate) dumps: String,

@@ -9,6 +9,9 @@ use super::analysis::LoopInfo;
 use super::{Builder, Edge, Ended, MOST_LOST_BETS, MOST_NODES, Path, Trust};
 use crate::ir::{End, Id, Location, LoopEntry, Op, Repr, Type, Width};
 
+/// It keeps the frequencies of a deep nest of loops finite.
+const MOST_FREQUENT: f32 = 1e15;
+
 /// One side of a split, with the token that stands for its condition.
 pub(super) type Side = Option<(Edge, Id)>;
 
@@ -171,7 +174,7 @@ impl Builder<'_> {
         };
         let entry = LoopEntry { state: self.state_after_marker(Cause::Hoisted), misses };
         let LoopInfo { end, assigned, trips } = &analysis.loops[&pc];
-        let frequency = self.frequency() * trips.max(1.0);
+        let frequency = (self.frequency() * trips.max(1.0)).min(MOST_FREQUENT);
         self.scope.scales.push((pc..=*end, frequency / self.feedback().x.get().max(1) as f32));
         let header =
             self.graph.new_block(frequency.max(2.0 * self.frequency()), self.graph.blocks[self.block].cold);

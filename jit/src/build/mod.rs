@@ -152,7 +152,8 @@ struct Builder<'a> {
     vm: &'a mut Vm,
     addresses: Addresses,
     request: &'a Request,
-    /// The instructions that are compiled. An entry at a loop leaves once that loop has ended.
+    /// The instructions that are compiled. An entry at a loop leaves once that loop has ended, unless
+    /// frames also resume there.
     reach: RangeInclusive<usize>,
     graph: Graph,
     block: BlockId,
@@ -181,7 +182,9 @@ pub fn build(vm: &mut Vm, request: &Request) -> Option<Built> {
     let analysis = Rc::new(Analysis::new(&code));
     let registers = vec![graph.word(Value::NONE); code.registers];
     let start = request.entry.pc;
-    let reach = analysis.loops.get(&start).map_or(0..=usize::MAX, |own| start..=own.end);
+    let is_resumed = code.sites[start].result_before.is_some();
+    let reach =
+        analysis.loops.get(&start).filter(|_| !is_resumed).map_or(0..=usize::MAX, |own| start..=own.end);
     let around = analysis.loops.iter().filter(|(outer, info)| **outer < start && info.end > *reach.end());
     let outer_loop = around.map(|(outer, _)| *outer).max();
     let mut builder = Builder {

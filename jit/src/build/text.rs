@@ -16,6 +16,8 @@ use crate::ir::{Comparison, Effects, Helper, Id, IntOp, Location, Op, Repr, Text
 
 /// In bytes. A longer String is not read as code is built.
 const LONGEST_CONSTANT: usize = 256;
+/// The tag of an ASCII character.
+const ONE_BYTE: Tag = Tag(Tag::SHORT_STRING.0 + 1);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
@@ -134,7 +136,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn character(&mut self, ascii: Id) -> Id {
-        self.add(Op::Immediate(Tag(Tag::SHORT_STRING.0 + 1)), &[ascii])
+        self.add(Op::Immediate(ONE_BYTE), &[ascii])
     }
 
     pub(super) fn ascii_character(&mut self, text: Id, index: Id, from: Side) -> Path<Id> {
@@ -149,8 +151,12 @@ impl Builder<'_> {
         Ok(self.character(byte))
     }
 
-    /// How far a String of one ASCII character lies past another, which must be less than `count`.
+    /// Requires that any word is a String of one of the `count` ASCII characters from `first`, and gives which.
     fn require_character(&mut self, text: Id, first: char, count: i64) -> Path<Id> {
+        let made = &self.graph[self.graph.root(text)];
+        if made.op == Op::Immediate(ONE_BYTE) && (first, count) == ('\0', 128) {
+            return Ok(made.args[0]);
+        }
         let (bits, count) = (self.add(Op::Bits, &[text]), self.graph.int(count));
         let offset = self.int_with(IntOp::Subtract, bits, Str::from_char(first).value().bits() as i64);
         // Any other tag ends up in the highest bits.

@@ -171,7 +171,7 @@ pub struct Block {
 pub struct LoopEntry {
     /// Where a guard that moves before the loop leaves to.
     pub state: StateId,
-    /// How often such guards have proved wrong although the lost bets were known.
+    /// How many versions such guards have cost, beyond the few that finding the lost bets may take.
     pub misses: u8,
 }
 

@@ -112,7 +112,7 @@ struct Analysis {
     products: ScopedMap<[Id; 2], [Id; 2]>,
     /// For each loop parameter, a value that every one of its values may be below.
     ceilings: FxHashMap<Id, Id>,
-    /// Each parameter gets one guess: what its first value is below.
+    /// Each parameter gets one guess: the limit that its loop tests, or else what its first value is below.
     tried_ceilings: FxHashSet<Id>,
     /// The last value that each was found to be below.
     below: ScopedMap<Id, Id>,

@@ -81,7 +81,7 @@ pub enum Cause {
     Entry,
     /// The same, for a guard that was moved out of the loop that starts just before the place.
     Hoisted,
-    /// A limit is near, or a signal has come. No assumption was wrong.
+    /// No assumption was wrong: a limit is near, a signal has come, or the code ends here.
     Limit,
     /// The call at the place gave something unexpected.
     Call,
@@ -96,7 +96,7 @@ impl Cause {
             Cause::Miss => "a guard failed",
             Cause::Entry => "a register had another kind at the entry",
             Cause::Hoisted => "a guard before the loop failed",
-            Cause::Limit => "a limit is near",
+            Cause::Limit => "a limit or the end of the code is reached",
             Cause::Call => "a call gave something new",
         }
     }

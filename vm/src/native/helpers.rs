@@ -226,7 +226,9 @@ extern "C" fn interpolate(vm: &mut Vm, arguments: Arguments) -> Value {
 /// Takes a String, and then the parts.
 extern "C" fn append_displays(vm: &mut Vm, arguments: Arguments) -> Value {
     let values = counted(vm, arguments);
-    let text = vm.append_displays(values[0].as_str().expect("it has been checked"), &values[1..]);
+    let (head, parts) = (values[0].as_str().expect("it has been checked"), &values[1..]);
+    // Without a head, the first part may be the one to append to.
+    let text = if head.is_empty() { vm.interpolate(parts) } else { vm.append_displays(head, parts) };
     vm.value_or_stopped(text)
 }
 

@@ -397,8 +397,12 @@ impl Table {
         Some((position, Entry { key: StoredKey(key).original(), value }))
     }
 
+    /// The table must not change meanwhile.
+    #[inline]
     pub(crate) fn stored(self) -> impl Iterator<Item = (StoredKey, Value)> {
-        let entries = (self.cell().first as usize..self.entries().len()).map(move |at| self.entries()[at]);
+        let &mut TableCell { entries, first, used, .. } = self.cell();
+        // SAFETY: `used` entries are initialised, and nothing is collected while an iterator lives.
+        let entries = (first as usize..used as usize).map(move |at| unsafe { *entries.add(at) });
         entries.filter(|entry| !entry.key.is_absent()).map(|entry| (StoredKey(entry.key), entry.value))
     }
 

@@ -49,6 +49,7 @@ impl Vm {
             display(&self.program, *part, text)?;
         }
         let joined = match continuations.map(|count| text.len() - count) {
+            Some(0) => head,
             Some(chars) if head.is_empty() => self.heap.counted(text, chars),
             Some(chars) => self.heap.append(head, text, chars)?,
             None => {
