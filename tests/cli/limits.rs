@@ -115,7 +115,10 @@ fn the_deepest_source_that_is_allowed_runs() {
 
 #[test]
 fn constant_time_operations_do_not_slow_down_with_size() {
-    gives_on_every_engine(include_str!("costs.aipo"), "[]\n");
+    let results = "add, remove_last: [none, 299999]\nremove_first, remove_at(0): [none, 200001]\nDict: 299999\n\
+                   Set: [true, none, false, 300000]\n+=: 3200001\nf-strings that start with a long text: 3200001\n\
+                   len, s[i]: 😀\nsleep: [none, 200001]\n";
+    gives_on_every_engine(include_str!("costs.aipo"), results);
 }
 
 #[test]

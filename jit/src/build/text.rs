@@ -56,6 +56,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn interpolate(&mut self, checked: bool, dst: Out, parts: &[Id]) -> Path {
+        if let [text] = *parts
+            && self.kinds(text) == Kinds::STRING
+        {
+            return self.give(dst, text);
+        }
         let trusted = self.scope.trust < Trust::None && self.feedback().right.get() == Kinds::STRING;
         if trusted && let Some((head, sum)) = self.appended_to(dst) {
             let values = [&[self.assume_kinds(head, Kinds::STRING)?], parts].concat();

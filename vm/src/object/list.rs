@@ -52,7 +52,7 @@ handle! {
 }
 
 impl Heap {
-    #[inline]
+    #[inline(always)]
     pub fn list_with_capacity(&mut self, capacity: usize) -> List {
         let inline = if capacity <= LARGEST_INLINE { capacity.max(1) } else { 1 };
         let size = cell_size(INLINE_OFFSET + inline * size_of::<Value>());

@@ -209,6 +209,12 @@ fn string_replace(vm: &mut Vm, whole: Str, old: Str, new: Str) -> Outcome<Str> {
 }
 
 fn string_repeat(vm: &mut Vm, text: Str, count: usize) -> Outcome<Str> {
+    // Padding is mostly a few of one byte.
+    if let (&[byte], ..=32) = (text.as_str().as_bytes(), count)
+        && let Ok(run) = str::from_utf8(&[byte; 32])
+    {
+        return Ok(vm.heap.ascii(&run[..count]));
+    }
     let length = text.byte_len() * count;
     vm.require_memory(length)?;
     Ok(assembled(vm, text.is_ascii(), |out| {
