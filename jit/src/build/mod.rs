@@ -17,6 +17,7 @@ mod counts;
 mod indexing;
 mod inlining;
 mod instructions;
+mod interpolation;
 mod intrinsics;
 mod iteration;
 mod journal;
