@@ -5,7 +5,7 @@
 
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::mem::MaybeUninit;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::Run;
 use crate::value::{Tag, Value};
@@ -17,9 +17,8 @@ const SHORTEST_MEAN_RUN: u32 = 1024;
 const LARGEST_CHUNK: usize = 16 << 20;
 
 pub const CLASSES: usize = 32;
-pub const SMALLEST_CELL: usize = 16;
-/// Up to this size, each number of words has a class.
-pub const LARGEST_EXACT: usize = 64;
+/// Each of these numbers of words has a class, which need not wait for a look-up.
+const EXACT_WORDS: RangeInclusive<usize> = 2..=8;
 pub const LARGEST_CELL: usize = 15832;
 pub const CELL_SIZES: [u16; CLASSES] = [
     16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 136, 168, 200, 224, 264, 320, 384, 448, 520, 656, 792, 1032,
@@ -42,13 +41,20 @@ static CLASS_BY_WORDS: [u8; LARGEST_CELL / 8 + 1] = {
 /// The class of the smallest cell that holds `size` bytes. There must be one.
 #[inline(always)]
 pub fn size_class(size: usize) -> usize {
-    usize::from(CLASS_BY_WORDS[size.div_ceil(8)]).min(CLASSES - 1)
+    match size.div_ceil(8) {
+        words if EXACT_WORDS.contains(&words) => words - EXACT_WORDS.start(),
+        words => usize::from(CLASS_BY_WORDS[words]).min(CLASSES - 1),
+    }
 }
 
 /// How many bytes an allocation of `size` really gets.
 #[inline(always)]
 pub fn cell_size(size: usize) -> usize {
-    if size <= LARGEST_CELL { CELL_SIZES[size_class(size)].into() } else { size }
+    match size.div_ceil(8) {
+        words if EXACT_WORDS.contains(&words) => 8 * words,
+        _ if size <= LARGEST_CELL => CELL_SIZES[size_class(size)].into(),
+        _ => size,
+    }
 }
 
 #[repr(C)]

@@ -12,7 +12,7 @@ use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::collections::BTreeMap;
 
 pub use block::LARGEST_CELL;
-use block::{Block, Blocks, CELL_SIZES, CLASSES, LARGEST_EXACT, SMALLEST_CELL};
+use block::{Block, Blocks, CELL_SIZES, CLASSES};
 pub use block::{cell_size, size_class};
 pub use collect::Marker;
 pub(crate) use native_stack::stack_pointer;
@@ -147,10 +147,7 @@ impl Heap {
     /// Gives a cell of at least `size` bytes. The caller fills it before the next collection.
     #[inline(always)]
     pub(crate) fn allocate(&mut self, mut header: Header, size: usize) -> *mut Header {
-        let address = if (SMALLEST_CELL..=LARGEST_EXACT).contains(&size) {
-            // The commonest sizes need not wait for two look-ups.
-            self.take_cell(size.div_ceil(8) - SMALLEST_CELL / 8, size.next_multiple_of(8))
-        } else if size <= LARGEST_CELL {
+        let address = if size <= LARGEST_CELL {
             self.take_cell(size_class(size), cell_size(size))
         } else {
             header.flags |= Header::LARGE;

@@ -82,11 +82,12 @@ impl Heap {
     pub(crate) fn list_of(&mut self, count: usize, values: impl Iterator<Item = Value>) -> List {
         let list = self.list_with_capacity(count);
         let (items, mut length) = (list.cell().items, 0);
-        for value in values.take(count) {
+        values.for_each(|value| {
+            assert!(length < count);
             // SAFETY: the new List has room, and is young, so it needs no barrier.
             unsafe { items.add(length).write(value) };
             length += 1;
-        }
+        });
         list.cell().length = length as u32;
         list
     }
