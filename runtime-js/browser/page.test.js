@@ -18,6 +18,20 @@ function textOf(html) {
 }
 
 /**
+ * On a busy machine Chromium now and then crashes as it starts. A page that crashes it does so every time.
+ * @param {string[]} flags
+ * @returns {string}
+ */
+function runChromium(flags, tries = 3) {
+  try {
+    return execFileSync("chromium", flags, { encoding: "utf8", stdio: "pipe" });
+  } catch (error) {
+    if (tries === 1) throw error;
+    return runChromium(flags, tries - 1);
+  }
+}
+
+/**
  * What a program's page shows, and what the interpreter prints.
  * @param {import("node:test").TestContext} t
  * @param {string} source
@@ -37,7 +51,7 @@ function runBoth(t, source) {
     `--user-data-dir=${join(folder, "profile")}`,
   ];
   const url = pathToFileURL(join(folder, "dist/index.html")).href;
-  const dom = execFileSync("chromium", [...flags, "--dump-dom", url], { encoding: "utf8", stdio: "pipe" });
+  const dom = runChromium([...flags, "--dump-dom", url]);
   /** @param {string} id */
   const shown = (id) => textOf(new RegExp(`<pre id="${id}">([^<]*)</pre>`).exec(dom)?.[1] ?? "<markup>");
   const page = { stdout: shown("stdout"), stderr: shown("stderr"), status: Number(/data-status="(\d+)"/.exec(dom)?.[1]) };
