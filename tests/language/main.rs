@@ -1,7 +1,8 @@
 //! Runs Aipo programs on every engine: those in `tests/programs/`, in `examples/` and in the manual.
 //!
 //! A test is named `ENGINE::PATH`, so `cargo test --test language -- interp::tasks/` picks by
-//! both. `AIPO_TEST_WRAPPER` names a command to run each under, such as `valgrind -q`.
+//! both. `AIPO_TEST_WRAPPER` names a command to run each under, such as
+//! `valgrind -q --undef-value-errors=no`. That flag is for the collector, which scans whole stacks.
 
 mod expectations;
 
